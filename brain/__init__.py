@@ -1,0 +1,147 @@
+"""Learning from observation: read an expert's traces, train a clone, and serve it.
+
+    import brain
+
+    model = brain.train(brain.read("traces"))
+    brain.save(model, "clone.brain")
+
+Each name is imported on first use, so that a command pays only for what it needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from brain.action import Action
+    from brain.agent import Agent, LiveEpisode, LocalAgent, Profile, Turn
+    from brain.client import Client, Options, Outcome, require_fit
+    from brain.episode import Episode, Meta, Situation, Step
+    from brain.errors import (
+        BrainError,
+        ModelError,
+        PolicyError,
+        SchemaError,
+        SettingError,
+        TraceError,
+    )
+    from brain.evaluation.evaluate import evaluate
+    from brain.explanation import Explanation
+    from brain.learners.dataset import Dataset
+    from brain.listening import ListenedAgent
+    from brain.model import Learner, Model
+    from brain.modelfile import load, save
+    from brain.percept import Percept, Value, flatten
+    from brain.policy import AnyPolicy, Decision, Policy, Reactive, chance, replay
+    from brain.progress import track
+    from brain.schema import Schema
+    from brain.server import serve
+    from brain.serving.caller import connect
+    from brain.settings import setting
+    from brain.sources import open_policy
+    from brain.traces.reader import Reader, read_bytes
+    from brain.traces.reading import read
+    from brain.traces.writer import TraceWriter
+    from brain.training import train
+    from brain.world import World, WorldClient
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "action": ["Action"],
+    "agent": ["Agent", "LiveEpisode", "LocalAgent", "Profile", "Turn"],
+    "client": ["Client", "Options", "Outcome", "require_fit"],
+    "episode": ["Episode", "Meta", "Situation", "Step"],
+    "errors": [
+        "BrainError",
+        "ModelError",
+        "PolicyError",
+        "SchemaError",
+        "SettingError",
+        "TraceError",
+    ],
+    "evaluation.evaluate": ["evaluate"],
+    "explanation": ["Explanation"],
+    "learners.dataset": ["Dataset"],
+    "listening": ["ListenedAgent"],
+    "model": ["Learner", "Model"],
+    "modelfile": ["load", "save"],
+    "percept": ["Percept", "Value", "flatten"],
+    "policy": ["AnyPolicy", "Decision", "Policy", "Reactive", "chance", "replay"],
+    "progress": ["track"],
+    "schema": ["Schema"],
+    "server": ["serve"],
+    "serving.caller": ["connect"],
+    "settings": ["setting"],
+    "sources": ["open_policy"],
+    "traces.reader": ["Reader", "read_bytes"],
+    "traces.reading": ["read"],
+    "traces.writer": ["TraceWriter"],
+    "training": ["train"],
+    "world": ["World", "WorldClient"],
+}
+
+__all__ = [
+    "Action",
+    "Agent",
+    "AnyPolicy",
+    "BrainError",
+    "Client",
+    "Dataset",
+    "Decision",
+    "Episode",
+    "Explanation",
+    "Learner",
+    "ListenedAgent",
+    "LiveEpisode",
+    "LocalAgent",
+    "Meta",
+    "Model",
+    "ModelError",
+    "Options",
+    "Outcome",
+    "Percept",
+    "Policy",
+    "PolicyError",
+    "Profile",
+    "Reactive",
+    "Reader",
+    "Schema",
+    "SchemaError",
+    "SettingError",
+    "Situation",
+    "Step",
+    "TraceError",
+    "TraceWriter",
+    "Turn",
+    "Value",
+    "World",
+    "WorldClient",
+    "chance",
+    "connect",
+    "evaluate",
+    "flatten",
+    "load",
+    "open_policy",
+    "read",
+    "read_bytes",
+    "replay",
+    "require_fit",
+    "save",
+    "serve",
+    "setting",
+    "track",
+    "train",
+]
+
+if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"brain.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module 'brain' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

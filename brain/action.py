@@ -1,0 +1,78 @@
+"""Actions: a name, with optional numeric parameters."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from math import isfinite
+
+from brain.errors import SchemaError
+from brain.percept import flatten
+
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0*")
+
+
+@dataclass(frozen=True, slots=True, init=False)
+class Action:
+    """`Action("kick", {"power": 100, "direction": -12})`, checked when it is made."""
+
+    name: str
+    params: Mapping[str, float]
+
+    def __init__(self, name: object, params: object = None) -> None:
+        object.__setattr__(self, "name", action_name(name))
+        object.__setattr__(self, "params", {} if params is None else _checked_params(params))
+
+    def __hash__(self) -> int:
+        return hash((self.name, frozenset(self.params.items())))
+
+    def __str__(self) -> str:
+        return " ".join([self.name, *(f"{key}={value:g}" for key, value in self.params.items())])
+
+    @classmethod
+    def of(cls, raw: object) -> "Action":
+        """An action from a name, a `(name, params)` pair or an `{"action", "params"}` map."""
+        if isinstance(raw, Action):
+            return raw
+        if isinstance(raw, Mapping):
+            return cls(raw.get("action"), raw.get("params"))
+        if isinstance(raw, tuple) and len(raw) == 2:
+            return cls(*raw)
+        return cls(raw)
+
+    def to_data(self) -> dict[str, object]:
+        """The `{"action", "params"}` map of traces and messages."""
+        if self.params:
+            return {"action": self.name, "params": self.params}
+        return {"action": self.name}
+
+
+def action_name(raw: object) -> str:
+    """The one spelling of a name: `1`, `1.0` and `"1"` are all `"1"`."""
+    if hasattr(raw, "tolist"):
+        raw = raw.tolist()
+    if isinstance(raw, bool):
+        return str(raw).lower()
+    if isinstance(raw, str | int) or (isinstance(raw, float) and isfinite(raw)):
+        return _spelling(str(raw))
+    found = "missing" if raw is None else f"{raw!r:.40}"
+    raise SchemaError(f"the action is {found}. An action's name is text or a number.")
+
+
+@lru_cache(maxsize=4096)
+def _spelling(text: str) -> str:
+    name = text.strip()
+    if not name:
+        raise SchemaError("the action's name is empty. Give it text or a number.")
+    whole = _WHOLE_NUMBER.fullmatch(name)
+    return whole[1] if whole else name
+
+
+def _checked_params(raw: object) -> dict[str, float]:
+    params = {}
+    for name, value in flatten(raw, "params").items():
+        if value is None or isinstance(value, str):
+            found = "not a number" if value is None else f"{value!r:.40}"
+            raise SchemaError(f"parameter {name!r} is {found}. Parameters are finite numbers.")
+        params[name] = float(value)
+    return params

@@ -1,0 +1,53 @@
+import logging
+import time
+from pathlib import Path
+
+import click
+
+from brain import modelfile, plugins
+from brain.cli import options
+from brain.traces.reading import read
+from brain.training import train
+
+log = logging.getLogger(__name__)
+
+
+@click.command("train")
+@options.traces
+@click.option(
+    "-o", "--output", required=True, type=click.Path(path_type=Path), help="The model file."
+)
+@click.option("--learner", default="auto", help="One of `brain learners`.")
+@options.settings
+@options.reading
+@options.seed
+def command(
+    traces: tuple[Path, ...],
+    output: Path,
+    learner: str,
+    settings: dict[str, str],
+    reading: dict[str, str],
+    seed: int,
+) -> None:
+    """Train a model on TRACES, which are files or folders.
+
+    \b
+    Example:
+      brain train traces -o krislet.pkl
+      brain train moves.csv -o clone.brain --learner knn --set k=3
+    """
+    # Mistakes in the command should not wait for the end of a long training.
+    plugins.learner(learner, settings)
+    modelfile.check_destination(output)
+
+    episodes = read(*traces, options=reading)
+    steps = sum(len(episode.steps) for episode in episodes)
+    log.info("Training %s on %s steps in %s episodes.", learner, f"{steps:,}", f"{len(episodes):,}")
+    started = time.perf_counter()
+    model = train(episodes, learner, settings, seed=seed)
+    modelfile.save(model, output)
+    click.echo(
+        f"Wrote {output} in {time.perf_counter() - started:.1f} s: {learner}, "
+        f"using {len(model.features)} of {len(model.schema.features)} features, "
+        f"with {len(model.schema.actions)} actions."
+    )

@@ -1,0 +1,61 @@
+"""Clients: each translates between one game and percepts and actions."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+
+from brain.agent import Agent, Profile
+from brain.errors import SchemaError, SettingError
+from brain.policy import AnyPolicy
+
+if TYPE_CHECKING:
+    import click
+
+Outcome: TypeAlias = Mapping[str, Any]
+"""How play went, as plain data: what `brain play --json` prints."""
+
+Options: TypeAlias = Mapping[str, Any]
+"""The values of a client's command options, by name."""
+
+
+class Client(ABC):
+    summary: ClassVar[str]
+    """The game, in one line."""
+
+    experts: Mapping[str, AnyPolicy] = {}
+
+    drawing: ClassVar[Path | None] = None
+    """A script that defines `draw(canvas, step, meta)`, for replays."""
+
+    def options(self, command: Literal["play", "record"]) -> Sequence["click.Option"]:
+        """Its own options of `brain play CLIENT` and `brain record CLIENT`."""
+        return ()
+
+    def commands(self) -> Sequence["click.Command"]:
+        """Its own commands, run as `brain CLIENT COMMAND`."""
+        return ()
+
+    @abstractmethod
+    def play(self, agent: Agent, options: Options, *, seed: int) -> Outcome:
+        """Check that the agent fits, then play. Each episode's meta names the `client`."""
+
+    def overhear(self, agent: Agent, options: Options, *, seed: int) -> Outcome:
+        """`brain record` without an expert: let the agent `watch` players from outside."""
+        raise SettingError(f"name an expert with --expert: {', '.join(self.experts)}.")
+
+
+def require_fit(
+    profile: Profile, game: str, features: Collection[str], actions: Collection[str] | None
+) -> None:
+    """Refuse a model that needs a feature, or has an action, that this game does not."""
+    known = {name.casefold() for name in features}
+    if lacking := [name for name in profile.features if name.casefold() not in known]:
+        problem = f"it uses {', '.join(lacking[:5])}, and {game} has {', '.join(features):.200}"
+    elif actions is not None and (alien := [n for n in profile.actions if n not in actions]):
+        problem = (
+            f"it may answer {', '.join(alien[:5])}, and {game} takes {', '.join(actions):.200}"
+        )
+    else:
+        return
+    raise SchemaError(f"the model does not fit {game}: {problem}. Train one on {game} traces.")

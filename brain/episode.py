@@ -1,0 +1,93 @@
+"""Situations, steps and episodes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from brain.action import Action, action_name
+from brain.errors import SchemaError
+from brain.percept import Percept, flatten
+
+Actor: TypeAlias = Literal["expert", "model"]
+
+Meta: TypeAlias = Mapping[str, object]
+"""Plain data about an episode: the client, the map, the view mode."""
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    """A percept, with the actions allowed now where the game says so.
+
+    `Situation.of` checks and flattens outside data. The constructor is for values that are
+    already flat; `legal` is then set whenever `options` is.
+    """
+
+    percept: Percept
+    legal: tuple[str, ...] | None = None
+    options: Mapping[str, Percept] | None = None
+
+    def __post_init__(self) -> None:
+        if self.legal is None and self.options is not None:
+            object.__setattr__(self, "legal", tuple(self.options))
+
+    @classmethod
+    def of(cls, percept: object, legal: object = None, options: object = None) -> "Situation":
+        if legal is None and options is None:
+            return cls(flatten(percept))
+        described = None if options is None else _checked_options(options)
+        names = _checked_legal(described if legal is None else legal)
+        if described is not None:
+            if missing := [name for name in names if name not in described]:
+                raise SchemaError(
+                    f"{missing[0]!r} is in legal but not in options. Describe every legal action."
+                )
+            described = {name: described[name] for name in names}
+        return cls(flatten(percept), names, described)
+
+
+def _checked_legal(legal: object) -> tuple[str, ...]:
+    if isinstance(legal, str | bytes) or not isinstance(legal, Iterable):
+        raise SchemaError('legal must be a list of action names, like ["left", "right"].')
+    names = tuple(dict.fromkeys(map(action_name, legal)))
+    if not names:
+        raise SchemaError("no action is legal, so there is nothing to choose. Allow at least one.")
+    return names
+
+
+def _checked_options(options: object) -> dict[str, Percept]:
+    if not isinstance(options, Mapping):
+        raise SchemaError('options must map action names to features, like {"left": {"cost": 1}}.')
+    return {action_name(name): flatten(about, "option") for name, about in options.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    seen: Situation
+    action: Action | None
+    """What really happened, which is what memory follows. None if nothing did."""
+    by: Actor = "expert"
+    expert: Action | None = None
+    """What an expert would have done, where a model played."""
+    intended: Action | None = None
+    """What the actor chose, where something else happened."""
+    tags: Mapping[str, str] | None = None
+    scene: object = None
+
+    @property
+    def lesson(self) -> Action | None:
+        """The action to learn here. A step that a model played is history unless corrected."""
+        if self.expert is not None or self.by == "model":
+            return self.expert
+        return self.intended or self.action
+
+
+@dataclass(frozen=True, slots=True)
+class Episode:
+    steps: Sequence[Step]
+    """Any sequence, so that a reader may keep a large trace compact and make steps on demand."""
+    name: str = ""
+    meta: Meta = field(default_factory=dict)
+    group: str | None = None
+    """Episodes of one group are never split between training and testing."""
+    source: str = ""
+    """The file that it was read from."""

@@ -1,0 +1,1 @@
+"""Folds, replay and measures."""

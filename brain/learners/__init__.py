@@ -1,0 +1,1 @@
+"""Learners: one family to a folder, one learner to a module."""

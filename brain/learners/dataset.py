@@ -1,0 +1,214 @@
+"""Episodes as arrays of numbers, which is how most learners want them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from math import isnan, nan
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brain.action import Action
+from brain.columns import Column, ColumnSteps
+from brain.episode import Episode, Step
+from brain.schema import Feature, Schema, as_number, category_key
+
+NO_ACTION = -1
+_STEPS_AT_ONCE = 4096
+
+
+@dataclass(frozen=True)
+class Actions:
+    """One action, or none, for each step."""
+
+    codes: NDArray[np.int32]
+    """Places in `Schema.actions`, or `NO_ACTION`."""
+    params: Mapping[str, NDArray[np.float64]]
+    """NaN where the step's action has no such parameter."""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """All steps of all episodes, end to end."""
+
+    schema: Schema
+    values: NDArray[np.float64]
+    """A row for each step, equal to `schema.encode(percept)`."""
+    lessons: Actions
+    """What to learn. `NO_ACTION` marks a step that is only history."""
+    taken: Actions
+    """What really happened, which memory follows. `NO_ACTION` if no expert ever took it."""
+    legal: NDArray[np.bool_] | None
+    """Steps by actions, or None where the game never restricts them."""
+    bounds: NDArray[np.int64]
+    """The row at which each episode starts, and then the number of rows."""
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def examples(self) -> NDArray[np.intp]:
+        """The rows that have a lesson."""
+        return np.flatnonzero(self.lessons.codes != NO_ACTION)
+
+    @property
+    def episodes(self) -> list[slice]:
+        return [slice(start, stop) for start, stop in pairwise(self.bounds.tolist())]
+
+    @classmethod
+    def of(cls, episodes: Sequence[Episode]) -> "Dataset":
+        blocks = list(_blocks(episodes))
+        lessons, taken = [block.lessons for block in blocks], [block.taken for block in blocks]
+        features, values = _encode_features(blocks)
+        schema = Schema(features, _action_params(lessons))
+        lengths = [len(episode.steps) for episode in episodes if len(episode.steps)]
+        return cls(
+            schema,
+            values,
+            _encode_actions(lessons, schema),
+            _encode_actions(taken, schema),
+            _encode_legal(blocks, schema),
+            np.cumsum([0, *lengths], dtype=np.int64),
+        )
+
+
+@dataclass(frozen=True)
+class _ActionColumns:
+    names: list[str | None]
+    params: Mapping[str, NDArray[np.float64]]
+
+    @classmethod
+    def of(cls, actions: Sequence[Action | None]) -> "_ActionColumns":
+        given = [action.params if action else {} for action in actions]
+        keys = dict.fromkeys(key for params in given for key in params)
+        return cls(
+            [action.name if action else None for action in actions],
+            {key: np.array([params.get(key, nan) for params in given]) for key in keys},
+        )
+
+
+@dataclass(frozen=True)
+class _Block:
+    """Some steps as columns. Going block by block keeps few step objects alive at a time."""
+
+    features: Mapping[str, Column]
+    lessons: _ActionColumns
+    taken: _ActionColumns
+    legal: Sequence[tuple[str, ...] | None]
+
+    @classmethod
+    def of(cls, steps: Sequence[Step]) -> "_Block":
+        percepts = [step.seen.percept for step in steps]
+        names: set[str] = set().union(*percepts)
+        return cls(
+            {name: _column([percept.get(name) for percept in percepts]) for name in names},
+            _ActionColumns.of([step.lesson for step in steps]),
+            _ActionColumns.of([step.action for step in steps]),
+            [step.seen.legal for step in steps],
+        )
+
+
+def _blocks(episodes: Sequence[Episode]) -> Iterator[_Block]:
+    waiting: list[Step] = []
+    for episode in episodes:
+        steps = episode.steps
+        if isinstance(steps, ColumnSteps):
+            if waiting:
+                yield _Block.of(waiting)
+                waiting = []
+            actions = _ActionColumns(steps.actions.tolist(), steps.params)
+            yield _Block(steps.features, actions, actions, [None] * len(steps))
+            continue
+        for step in steps:
+            waiting.append(step)
+            if len(waiting) == _STEPS_AT_ONCE:
+                yield _Block.of(waiting)
+                waiting = []
+    yield _Block.of(waiting)
+
+
+def _column(values: list[object]) -> Column:
+    kinds = set(map(type, values))
+    return np.array(values, dtype=object if str in kinds or bool in kinds else np.float64)
+
+
+def _encode_features(blocks: Sequence[_Block]) -> tuple[tuple[Feature, ...], NDArray[np.float64]]:
+    """Features go in the order of their names, so that the order of keys never matters."""
+    names = sorted({name for block in blocks for name in block.features})
+    described = (
+        _describe(name, [block.features[name] for block in blocks if name in block.features])
+        for name in names
+    )
+    features = tuple(feature for feature in described if feature is not None)
+    values = np.full((sum(len(block.legal) for block in blocks), len(features)), nan)
+    start = 0
+    for block in blocks:
+        rows = values[start : start + len(block.legal)]
+        for place, feature in enumerate(features):
+            if feature.name in block.features:
+                rows[:, place] = _encode_column(feature, block.features[feature.name])
+        start += len(rows)
+    return features, values
+
+
+def _describe(name: str, columns: Sequence[Column]) -> Feature | None:
+    """The feature that these columns show, or None if it is never observed."""
+    numeric = [column for column in columns if column.dtype.kind in "fiu"]
+    others = {
+        value for column in columns if column.dtype.kind not in "fiu" for value in column.tolist()
+    } - {None}
+    if any(isnan(as_number(value)) for value in others):
+        numbers = {value for column in numeric for value in _observed(column)}
+        texts = {str(value) for value in others} | {category_key(value) for value in numbers}
+        return Feature(name, "category", tuple(sorted(texts)))
+    if any(not np.isnan(column).all() for column in numeric):
+        return Feature(name)
+    if not others:
+        return None
+    flags = all(category_key(value) in ("true", "false") for value in others)
+    return Feature(name, "flag" if flags else "number")
+
+
+def _observed(column: Column) -> list[float]:
+    return [value for value in np.unique(column).tolist() if not isnan(value)]
+
+
+def _encode_column(feature: Feature, column: Column) -> Column | list[float]:
+    if feature.kind != "category" and column.dtype != object:
+        return column
+    values = [None if value != value else value for value in column.tolist()]
+    codes = {value: feature.encode(value) for value in set(values)}
+    return [codes[value] for value in values]
+
+
+def _action_params(parts: Sequence[_ActionColumns]) -> dict[str, tuple[str, ...]]:
+    params: dict[str | None, set[str]] = {}
+    for part in parts:
+        for name in set(part.names):
+            params.setdefault(name, set())
+        for key, column in part.params.items():
+            for name in {part.names[row] for row in np.flatnonzero(~np.isnan(column)).tolist()}:
+                params[name].add(key)
+    return {name: tuple(sorted(params[name])) for name in sorted(filter(None, params))}
+
+
+def _encode_actions(parts: Sequence[_ActionColumns], schema: Schema) -> Actions:
+    known = schema.action_codes
+    codes = [known.get(name or "", NO_ACTION) for part in parts for name in part.names]
+    keys = sorted({key for params in schema.actions.values() for key in params})
+    return Actions(
+        np.array(codes, dtype=np.int32),
+        {
+            key: np.concatenate([p.params.get(key, np.full(len(p.names), nan)) for p in parts])
+            for key in keys
+        },
+    )
+
+
+def _encode_legal(blocks: Sequence[_Block], schema: Schema) -> NDArray[np.bool_] | None:
+    by_step = [legal for block in blocks for legal in block.legal]
+    places = {legal: place for place, legal in enumerate(dict.fromkeys(by_step))}
+    if not any(places):
+        return None
+    masks = [[legal is None or name in legal for name in schema.actions] for legal in places]
+    return np.array(masks, dtype=np.bool_)[[places[legal] for legal in by_step]]

@@ -1,0 +1,72 @@
+"""An agent whose steps are also told to a listener: a trace writer, a live view."""
+
+from typing import Protocol
+
+from brain.action import Action
+from brain.agent import Agent, LiveEpisode, Turn
+from brain.episode import Actor, Meta, Step
+from brain.policy import Decision
+
+
+class EpisodeListener(Protocol):
+    def step(self, step: Step) -> None: ...
+
+    def took(self, action: Action | None) -> None:
+        """What really happened at the latest step."""
+
+    def end(self) -> None: ...
+
+
+class Listener(Protocol):
+    def episode(self, *, meta: Meta | None = None, group: str | None = None) -> EpisodeListener: ...
+
+    def close(self) -> None: ...
+
+
+class ListenedAgent(Agent):
+    def __init__(self, agent: Agent, listener: Listener) -> None:
+        self._agent = agent
+        self._listener = listener
+        self.profile = agent.profile
+        self.by = agent.by
+
+    def episode(
+        self, *, seed: int = 0, meta: Meta | None = None, group: str | None = None
+    ) -> LiveEpisode:
+        episode = self._agent.episode(seed=seed, meta=meta, group=group)
+        return _ListenedEpisode(episode, self._listener.episode(meta=meta, group=group), self.by)
+
+    def close(self) -> None:
+        try:
+            self._agent.close()
+        finally:
+            self._listener.close()
+
+
+class _ListenedEpisode(LiveEpisode):
+    def __init__(self, episode: LiveEpisode, listener: EpisodeListener, by: Actor) -> None:
+        self._episode = episode
+        self._listener = listener
+        self._by = by
+
+    def decide(self, turn: Turn) -> Decision:
+        decision = self._episode.decide(turn)
+        self._tell(turn, decision.action, self._by)
+        return decision
+
+    def watch(self, turn: Turn, action: Action) -> None:
+        self._episode.watch(turn, action)
+        self._tell(turn, action, "expert")
+
+    def took(self, action: Action | None) -> None:
+        self._episode.took(action)
+        self._listener.took(action)
+
+    def end(self) -> None:
+        try:
+            self._episode.end()
+        finally:
+            self._listener.end()
+
+    def _tell(self, turn: Turn, action: Action, by: Actor) -> None:
+        self._listener.step(Step(turn.seen, action, by, turn.expert, None, turn.tags, turn.scene))

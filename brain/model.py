@@ -1,0 +1,95 @@
+"""Learners, and the models that they return."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, TypeAlias
+
+from brain.action import Action
+from brain.episode import Episode, Meta, Situation
+from brain.explanation import Explanation
+from brain.policy import Decision, Memory
+from brain.schema import Schema
+
+Data: TypeAlias = Mapping[str, Any]
+"""Plain data: maps with text keys, lists, numbers, text, bytes, None and numeric arrays."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a model came from. `train` and `load` fill it in."""
+
+    learner: str = ""
+    settings: Data = field(default_factory=dict)
+    meta: Meta = field(default_factory=dict)
+    """What the metas of all its episodes share."""
+    checksum: str = ""
+    """Of the file that it was loaded from."""
+
+
+class Model(ABC, Generic[Memory]):
+    """A learned policy that can be saved as plain data."""
+
+    schema: Schema
+    origin: Origin = Origin()
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The features that it uses, each of which a live percept must have."""
+        return self.schema.feature_names
+
+    @abstractmethod
+    def begin(self, seed: int) -> Memory: ...
+
+    @abstractmethod
+    def advance(self, memory: Memory, seen: Situation, taken: Action | None) -> Memory: ...
+
+    @abstractmethod
+    def weigh(self, memory: Memory, seen: Situation) -> Decision:
+        """The likeliest legal action, with the probabilities. Evaluation scores this."""
+
+    def choose(self, memory: Memory, seen: Situation) -> Decision:
+        """What to play. A model overrides this to sample, or to skip the probabilities."""
+        return self.weigh(memory, seen)
+
+    @abstractmethod
+    def reason(self, memory: Memory, seen: Situation) -> str:
+        """Why it decides as it does here: the rule, the nearest cases or the probabilities."""
+
+    @abstractmethod
+    def explain(self) -> Explanation: ...
+
+    @abstractmethod
+    def to_data(self) -> Data:
+        """All that its learner's `load` needs, besides the schema and the settings."""
+
+
+AnyModel: TypeAlias = Model[Any]
+
+
+class Learner(ABC):
+    """A frozen dataclass whose fields are its settings, each made with `setting`."""
+
+    suits: ClassVar[str]
+    """The kind of expert to pick it for, in one line."""
+
+    @abstractmethod
+    def fit(self, episodes: Sequence[Episode], *, seed: int) -> AnyModel: ...
+
+    @abstractmethod
+    def load(self, schema: Schema, data: Data) -> AnyModel:
+        """The model that gave `data`. Raise `ValueError` if the data could not be one."""
+
+
+def legal_probabilities(scores: Mapping[str, float], seen: Situation) -> dict[str, float]:
+    """Scores of zero or more, as shares over the legal actions; even where none has a score."""
+    names = tuple(scores) if seen.legal is None else seen.legal
+    total = sum(scores.get(name, 0.0) for name in names)
+    if not total > 0:
+        return dict.fromkeys(names, 1 / len(names))
+    return {name: scores.get(name, 0.0) / total for name in names}
+
+
+def likeliest(probabilities: Mapping[str, float]) -> str:
+    """The first of the most probable names."""
+    return max(probabilities, key=probabilities.__getitem__)

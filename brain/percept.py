@@ -1,0 +1,97 @@
+"""Percepts: what an agent senses at one step, as a flat map of named features."""
+
+from collections.abc import Mapping
+from math import isfinite, isnan
+from typing import TypeAlias
+
+from brain.errors import SchemaError
+
+Value: TypeAlias = float | int | str | bool | None
+"""One feature's value. None means *not observed*."""
+
+Percept: TypeAlias = Mapping[str, Value]
+
+MAX_DEPTH = 16
+MAX_FEATURES = 50_000
+_INTEGERS = range(-(2**63), 2**63)
+
+
+def flatten(raw: object, what: str = "percept") -> dict[str, Value]:
+    """Check a percept where it enters, and turn nested maps, lists and arrays into dotted names.
+
+    >>> flatten({"ball": {"distance": 2.5}, "sonar": [1, None]})
+    {'ball.distance': 2.5, 'sonar.0': 1, 'sonar.1': None}
+    """
+    if type(raw) is dict and len(raw) <= MAX_FEATURES:
+        # Nearly every percept is flat already, and this runs once for each request.
+        for name, value in raw.items():
+            kind = type(value)
+            if type(name) is not str or not (
+                (kind is float and isfinite(value))
+                or (kind is int and value in _INTEGERS)
+                or value is None
+                or kind is str
+                or kind is bool
+            ):
+                break
+        else:
+            return raw.copy()
+    raw = _without_numpy(raw)
+    if not isinstance(raw, Mapping | list | tuple):
+        raise SchemaError(
+            f"the {what} must be a map of names to values, not {type(raw).__name__}. "
+            'Write it like {"distance": 2.5}.'
+        )
+    flat: dict[str, Value] = {}
+    _add_parts(flat, "", raw, what, depth=1)
+    return flat
+
+
+def _add_parts(
+    flat: dict[str, Value],
+    prefix: str,
+    whole: Mapping[object, object] | list[object] | tuple[object, ...],
+    what: str,
+    depth: int,
+) -> None:
+    if depth > MAX_DEPTH:
+        raise SchemaError(f"the {what} is nested more than {MAX_DEPTH} deep. Flatten it.")
+    for key, part in whole.items() if isinstance(whole, Mapping) else enumerate(whole):
+        if not isinstance(key, str | int):
+            raise SchemaError(f"a name in the {what} is {type(key).__name__}. Names are text.")
+        name, part = f"{prefix}{key}", _without_numpy(part)
+        if isinstance(part, Mapping | list | tuple):
+            if part:
+                _add_parts(flat, f"{name}.", part, what, depth + 1)
+                continue
+            part = None
+        if name in flat:
+            raise SchemaError(f"the {what} names {name!r} twice once flattened. Rename one.")
+        if len(flat) == MAX_FEATURES:
+            raise SchemaError(f"the {what} has more than {MAX_FEATURES:,} values. Send fewer.")
+        flat[name] = _value(part, f"{name!r} in the {what}")
+
+
+def _without_numpy(value: object) -> object:
+    """Arrays and numpy scalars as lists and numbers, without importing numpy."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _value(value: object, where: str) -> Value:
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, int) and int(value) in _INTEGERS:
+        return int(value)
+    if isinstance(value, float) and isnan(value):
+        return None
+    if isinstance(value, float) and isfinite(value):
+        return float(value)
+    if isinstance(value, int | float):
+        raise SchemaError(
+            f"{where} is infinite or too large. Give a finite number, or null for not observed."
+        )
+    raise SchemaError(
+        f"{where} is {type(value).__name__}. A value is a number, text, true, false or null."
+    )

@@ -1,0 +1,116 @@
+"""The named features and actions that a model was trained on."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+from math import isfinite, nan
+from typing import Any, Literal
+
+from brain.errors import SchemaError
+from brain.percept import Percept, Value
+
+UNSEEN = -1.0
+"""The code of a category that training never showed."""
+
+_FLAGS = {"true": 1.0, "false": 0.0}
+
+
+def as_number(value: Value) -> float:
+    """A value as a number, or NaN. A file's `TRUE` and `"2"` equal a live client's True and 2."""
+    if value is None:
+        return nan
+    if not isinstance(value, str):
+        return float(value)
+    try:
+        number = float(value)
+    except ValueError:
+        return _FLAGS.get(value.strip().casefold(), nan)
+    return number if isfinite(number) else nan
+
+
+def category_key(value: Value) -> str:
+    """What all spellings of one category share."""
+    text = str(value).strip().casefold()
+    return text.removesuffix(".0") if isfinite(as_number(value)) else text
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    kind: Literal["number", "flag", "category"] = "number"
+    values: tuple[str, ...] = ()
+    """A category's values. Each one's code is its place here."""
+
+    @cached_property
+    def _codes(self) -> dict[str, float]:
+        codes = {category_key(value): float(code) for code, value in enumerate(self.values)}
+        # A letter case that training told apart stays apart.
+        return codes | {value: float(code) for code, value in enumerate(self.values)}
+
+    def encode(self, value: Value) -> float:
+        """The number itself, 0 or 1 for a flag, a category's code, or NaN for not observed."""
+        if self.kind != "category" or value is None:
+            return as_number(value)
+        code = self._codes.get(str(value))
+        return self._codes.get(category_key(value), UNSEEN) if code is None else code
+
+
+@dataclass(frozen=True)
+class Schema:
+    features: tuple[Feature, ...]
+    actions: Mapping[str, tuple[str, ...]]
+    """Each action's parameter names. An action's code is its place here."""
+
+    @cached_property
+    def feature_names(self) -> tuple[str, ...]:
+        return tuple(feature.name for feature in self.features)
+
+    @cached_property
+    def action_names(self) -> tuple[str, ...]:
+        return tuple(self.actions)
+
+    @cached_property
+    def action_codes(self) -> Mapping[str, int]:
+        return {name: code for code, name in enumerate(self.actions)}
+
+    def encode(self, percept: Percept) -> list[float]:
+        """One number for each feature, as in a row of `Dataset.values`."""
+        return [feature.encode(percept.get(feature.name)) for feature in self.features]
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "features": [[each.name, each.kind, each.values] for each in self.features],
+            "actions": dict(self.actions),
+        }
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> "Schema":
+        return cls(
+            tuple(Feature(name, kind, tuple(values)) for name, kind, values in data["features"]),
+            {name: tuple(params) for name, params in data["actions"].items()},
+        )
+
+
+def with_features(percept: Percept, needed: Iterable[str]) -> Percept:
+    """The percept with every needed feature as a key, or an error: a misspelling must not blind.
+
+    Letter case and padding are forgiven, and `{"ball": None}` hides all of `ball.*`.
+    """
+    missing = [name for name in needed if name not in percept]
+    if not missing:
+        return percept
+    loosely = {name.strip().casefold(): value for name, value in percept.items()}
+    completed = dict(percept)
+    for name in missing:
+        key = name.strip().casefold()
+        parents = (key[:at] for at, letter in enumerate(key) if letter == ".")
+        if key not in loosely and not any(loosely.get(parent, 0) is None for parent in parents):
+            similar = get_close_matches(name, list(percept)[:500], n=1)
+            hint = f" (it has {similar[0]!r:.80})" if similar else ""
+            raise SchemaError(
+                f"the percept has no {name!r}{hint}, which the model uses. "
+                "Send it, as null if it is not observed."
+            )
+        completed[name] = loosely.get(key)
+    return completed

@@ -1,0 +1,1 @@
+"""The wire protocol, live episodes and the caller's side."""

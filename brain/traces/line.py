@@ -1,0 +1,59 @@
+"""The keys of one step, which a trace's line and a request on the wire share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from brain.action import Action
+from brain.agent import Turn
+from brain.episode import Situation, Step
+from brain.errors import SchemaError
+from brain.percept import flatten
+
+FORMAT_VERSION = 1
+
+
+def turn_from(fields: Mapping[str, Any]) -> Turn:
+    """All of a step but its action, checked."""
+    if "percept" not in fields:
+        raise SchemaError('the step has no "percept". Add one, like {"distance": 2.5}.')
+    seen = Situation.of(fields["percept"], fields.get("legal"), fields.get("options"))
+    tags, expert = fields.get("tags"), fields.get("expert")
+    return Turn(
+        seen,
+        None if tags is None else _checked_tags(tags),
+        fields.get("scene"),
+        None if expert is None else Action.of(expert),
+    )
+
+
+def _checked_tags(tags: object) -> dict[str, str]:
+    return {
+        key: str(value).lower() if isinstance(value, bool) else str(value)
+        for key, value in flatten(tags, "tags").items()
+        if value is not None
+    }
+
+
+def turn_fields(turn: Turn | Step) -> dict[str, Any]:
+    seen = turn.seen
+    fields: dict[str, Any] = {"percept": seen.percept}
+    if seen.legal is not None:
+        fields["legal"] = seen.legal
+    if seen.options is not None:
+        fields["options"] = seen.options
+    if turn.expert is not None:
+        fields["expert"] = turn.expert.to_data()
+    if turn.tags:
+        fields["tags"] = turn.tags
+    if turn.scene is not None:
+        fields["scene"] = turn.scene
+    return fields
+
+
+def step_fields(step: Step) -> dict[str, Any]:
+    """A step that was corrected by `taken` keeps the actor's own choice as `intended`."""
+    fields = {"by": step.by, **turn_fields(step)}
+    fields.update({"action": None} if step.action is None else step.action.to_data())
+    if step.intended is not None:
+        fields["intended"] = step.intended.to_data()
+    return fields
