@@ -1,12 +1,19 @@
 """What a trace reader is."""
 
 import gzip
+import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
 from brain.episode import Episode
+from brain.errors import TraceError
+from brain.progress import track
+
+MAX_UNPACKED_BYTES = 4 * 2**30
+_BYTES_AT_ONCE = 2**24
 
 
 class Reader(ABC):
@@ -21,8 +28,37 @@ class Reader(ABC):
     @abstractmethod
     def read(self, path: Path) -> Iterable[Episode]: ...
 
+    def read_all(self, paths: Sequence[Path]) -> Iterable[Episode]:
+        """Episodes with their `source`. A reader whose files bear on each other overrides this."""
+        for path in track(paths, "Reading"):
+            for episode in self.read(path):
+                yield replace(episode, source=str(path))
 
-def read_bytes(path: Path) -> bytes:
-    """A trace's contents, gzipped or not."""
-    raw = path.read_bytes()
-    return gzip.decompress(raw) if path.suffix.lower() == ".gz" else raw
+    def recognises(self, path: Path) -> bool:
+        """Whether a file with its suffix, met in a folder, is a trace and not, say, a note."""
+        return True
+
+
+def read_bytes(path: Path, at_most: int | None = None) -> bytes:
+    """A trace's contents, gzipped or not, or only the first `at_most` bytes."""
+    if path.suffix.lower() != ".gz":
+        with path.open("rb") as plain:
+            return plain.read(at_most)
+    try:
+        with gzip.open(path) as packed:
+            return _unpack(packed, path) if at_most is None else packed.read(at_most)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise TraceError(
+            f"{path}: cannot be unpacked: {error}. Copy it again, or drop .gz from its name."
+        ) from error
+
+
+def _unpack(packed: gzip.GzipFile, path: Path) -> bytes:
+    parts: list[bytes] = []
+    while part := packed.read(_BYTES_AT_ONCE):
+        parts.append(part)
+        if len(parts) * _BYTES_AT_ONCE > MAX_UNPACKED_BYTES:
+            raise TraceError(
+                f"{path}: unpacks to more than {MAX_UNPACKED_BYTES // 2**30} GiB. Split it."
+            )
+    return b"".join(parts)
