@@ -29,6 +29,9 @@ class ColumnSteps(Sequence[Step]):
     def __len__(self) -> int:
         return len(self.actions)
 
+    def lessons(self) -> list[str]:
+        return list(self.actions)
+
     @overload
     def __getitem__(self, index: int) -> Step: ...
     @overload

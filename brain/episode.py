@@ -91,3 +91,10 @@ class Episode:
     """Episodes of one group are never split between training and testing."""
     source: str = ""
     """The file that it was read from."""
+
+    def lessons(self) -> Iterable[str]:
+        """The name of each action to learn. Compact steps can tell without being made."""
+        if hasattr(self.steps, "lessons"):
+            names: Iterable[str] = self.steps.lessons()
+            return names
+        return (lesson.name for step in self.steps if (lesson := step.lesson))

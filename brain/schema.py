@@ -92,10 +92,11 @@ class Schema:
         )
 
 
-def with_features(percept: Percept, needed: Iterable[str]) -> Percept:
+def with_features(percept: Percept, needed: Iterable[str], *, required: bool = True) -> Percept:
     """The percept with every needed feature as a key, or an error: a misspelling must not blind.
 
     Letter case and padding are forgiven, and `{"ball": None}` hides all of `ball.*`.
+    A trace may leave out what is not observed, so there the keys are not `required`.
     """
     missing = [name for name in needed if name not in percept]
     if not missing:
@@ -105,7 +106,8 @@ def with_features(percept: Percept, needed: Iterable[str]) -> Percept:
     for name in missing:
         key = name.strip().casefold()
         parents = (key[:at] for at, letter in enumerate(key) if letter == ".")
-        if key not in loosely and not any(loosely.get(parent, 0) is None for parent in parents):
+        given = key in loosely or any(loosely.get(parent, 0) is None for parent in parents)
+        if required and not given:
             similar = get_close_matches(name, list(percept)[:500], n=1)
             hint = f" (it has {similar[0]!r:.80})" if similar else ""
             raise SchemaError(

@@ -46,10 +46,7 @@ def count_lessons(episodes: Sequence[Episode]) -> Counter[str]:
     """How often the expert took each action. It is an error if no expert took any."""
     counts: Counter[str] = Counter()
     for episode in episodes:
-        if isinstance(episode.steps, ColumnSteps):
-            counts.update(episode.steps.actions.tolist())
-        else:
-            counts.update(lesson.name for step in episode.steps if (lesson := step.lesson))
+        counts.update(episode.lessons())
     if counts:
         return counts
     if not any(len(episode.steps) for episode in episodes):
@@ -92,6 +89,9 @@ class _BareSteps(Sequence[Step]):
 
     def __len__(self) -> int:
         return len(self._steps)
+
+    def lessons(self) -> Iterable[str]:
+        return Episode(self._steps).lessons()
 
     def __iter__(self) -> Iterator[Step]:
         return map(_bare, self._steps)

@@ -1,4 +1,4 @@
-"""Notes, warnings and progress bars, all on standard error."""
+"""The terminal: results on standard output; notes, warnings and progress on standard error."""
 
 import logging
 import sys
@@ -10,6 +10,15 @@ from brain import progress
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+
+def show(*results: Any) -> None:
+    """Print rich tables. In a pipe they keep their full width."""
+    from rich.console import Console
+
+    console = Console(width=None if sys.stdout.isatty() else 1000, highlight=False)
+    for result in results:
+        console.print(result)
 
 
 class _Notes(logging.Handler):

@@ -1,0 +1,111 @@
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from brain.cli import options
+from brain.cli.console import show
+from brain.episode import Episode
+from brain.errors import SettingError
+from brain.evaluation.evaluate import evaluate
+from brain.evaluation.folds import MOST_FOLDS
+from brain.evaluation.measures import Evaluation
+from brain.policy import AnyPolicy
+from brain.sources import open_policy
+from brain.traces.reading import read
+
+log = logging.getLogger(__name__)
+
+
+@click.command("evaluate")
+@options.traces
+@click.option(
+    "--learner",
+    "learners",
+    multiple=True,
+    help="One of `brain learners`, or all; may be repeated.  [default: auto]",
+)
+@click.option("--model", help="Score a model file, or package.module:object, on these traces.")
+@options.settings
+@options.reading
+@options.seed
+@click.option("--folds", type=click.IntRange(2), default=MOST_FOLDS, help="The most folds.")
+@click.option("--baselines/--no-baselines", default=True, help="Show majority and tree beside.")
+@click.option("--jobs", type=click.IntRange(1), help="Processes.  [default: every core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run the folds on this Dask cluster.")
+@options.as_json
+@click.option("--csv", "as_csv", is_flag=True, help="Print the result as CSV.")
+@click.option("--report", type=click.Path(path_type=Path), help="Also write an HTML report.")
+def command(
+    traces: tuple[Path, ...],
+    learners: tuple[str, ...],
+    model: str | None,
+    settings: dict[str, str],
+    reading: dict[str, str],
+    folds: int,
+    baselines: bool,
+    as_json: bool,
+    as_csv: bool,
+    report: Path | None,
+    **running: Any,
+) -> None:
+    """Cross-validate learners on TRACES, or score a trained model on them.
+
+    A list of values in --set sweeps them.
+
+    \b
+    Example:
+      brain evaluate traces
+      brain evaluate traces --learner auto --learner knn --set k=1,5,15
+      brain evaluate new-traces --model krislet.pkl --json
+    """
+    if as_json and as_csv:
+        raise SettingError("--json and --csv both print the result. Choose one.")
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise SettingError(f"{report}: a report is a web page. Give it a name that ends in .html.")
+    policy = open_policy(model) if model else None
+    episodes = read(*traces, options=reading)
+    evaluation = evaluate(
+        episodes,
+        learners,
+        settings=settings,
+        model=policy,
+        folds=folds,
+        baselines=baselines,
+        **running,
+    )
+    if as_json:
+        options.print_json(evaluation.to_data())
+    else:
+        from brain.reports import comparison
+
+        if as_csv:
+            click.echo(comparison.as_csv(evaluation), nl=False)
+        else:
+            show(*comparison.tables(evaluation))
+    if report:
+        _write_report(report, evaluation, episodes, policy, running)
+
+
+def _write_report(
+    path: Path,
+    evaluation: Evaluation,
+    episodes: Sequence[Episode],
+    policy: AnyPolicy | None,
+    running: dict[str, Any],
+) -> None:
+    from brain.evaluation.curves import learning_curves
+    from brain.model import Model
+    from brain.reports.evaluation_page import evaluation_page
+    from brain.training import fit
+
+    asked = [result for result in evaluation.results if not result.baseline]
+    best = max(asked, key=lambda result: result.accuracy)
+    curves = [] if policy else learning_curves(episodes, evaluation.results, **running)
+    explained = policy or fit(episodes, best.learner, best.settings, seed=running["seed"])
+    explanations = {best.label: explained.explain()} if isinstance(explained, Model) else {}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(evaluation_page(evaluation, curves, explanations), encoding="utf-8")
+    log.info("Wrote %s.", path)
