@@ -1,0 +1,88 @@
+"""What the models that give each action a score have in common."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from math import exp, inf
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brain.action import Action
+from brain.episode import Situation
+from brain.learners.dataset import NO_ACTION
+from brain.learners.parameters import Parameters
+from brain.model import Data, Model, legal_probabilities, likeliest
+from brain.policy import Decision, Memory
+from brain.schema import Schema
+
+Floats = NDArray[np.float64]
+Row = list[float]
+"""A percept as `Schema.encode` gives it."""
+
+
+class ScoringModel(Model[Memory]):
+    """Plays the legal action of the highest score, with learned parameters."""
+
+    def __init__(self, schema: Schema, parameters: Parameters) -> None:
+        self.schema = schema
+        self.parameters = parameters
+
+    @abstractmethod
+    def scores(self, memory: Memory, row: Row) -> Sequence[float]:
+        """The logarithm of each action's probability, give or take a constant."""
+
+    @abstractmethod
+    def grounds(self, memory: Memory, row: Row) -> str:
+        """What the scores rest on, in a few words."""
+
+    @abstractmethod
+    def contents(self) -> Data:
+        """What to save, besides the parameters."""
+
+    def weigh(self, memory: Memory, seen: Situation) -> Decision:
+        row = self.schema.encode(seen.percept)
+        scores = dict(zip(self.schema.action_names, self.scores(memory, row), strict=True))
+        if seen.legal is not None:
+            scores = {name: scores[name] for name in seen.legal if name in scores}
+        top = max(scores.values(), default=-inf)
+        odds = {name: exp(score - top) if top > -inf else 0.0 for name, score in scores.items()}
+        probabilities = legal_probabilities(odds, seen)
+        return Decision(self.parameters.action(likeliest(probabilities), row), probabilities)
+
+    def reason(self, memory: Memory, seen: Situation) -> str:
+        odds = shares(self.weigh(memory, seen).probabilities or {})
+        return f"{odds}: {self.grounds(memory, self.schema.encode(seen.percept))}"
+
+    def to_data(self) -> Data:
+        return {**self.contents(), "parameters": self.parameters.to_data()}
+
+    def code(self, taken: Action | None) -> int:
+        """An action's place in the schema, or `NO_ACTION` for none and for a new one."""
+        return NO_ACTION if taken is None else self.schema.action_codes.get(taken.name, NO_ACTION)
+
+
+def logarithm(probabilities: Floats) -> Floats:
+    """Minus infinity for zero, without numpy's warning."""
+    logs: Floats = np.log(
+        probabilities, out=np.full(probabilities.shape, -inf), where=probabilities > 0
+    )
+    return logs
+
+
+def shares(probabilities: Mapping[str, float], most: int = 3) -> str:
+    """The likeliest few, as `dash 81%, turn 19%`."""
+    first, *others = sorted(probabilities.items(), key=lambda pair: -pair[1])[:most]
+    shown = [first, *(pair for pair in others if pair[1] >= 0.005)]
+    return ", ".join(f"{name} {share:.0%}" for name, share in shown)
+
+
+def stored(data: Data, key: str, *shape: int | None, at_least: float = -1e300) -> Floats:
+    """A saved array, checked for its shape (None is any length) and for its range."""
+    array = np.asarray(data[key], dtype=np.float64)
+    if array.ndim != len(shape) or any(
+        wanted not in (None, found) for wanted, found in zip(shape, array.shape, strict=True)
+    ):
+        raise ValueError(f"{key} has the shape {array.shape}, not {shape}")
+    if not ((array >= at_least) & (array <= 1e300)).all():
+        raise ValueError(f"{key} holds a number out of range")
+    return array
