@@ -1,0 +1,111 @@
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import click
+
+from brain.agent import Agent
+from brain.cli import games, options
+from brain.cli.record import recorded
+from brain.client import Client
+from brain.playing.comparison import compare
+from brain.playing.corrections import CorrectedAgent
+from brain.playing.experts import KEYBOARD, open_model
+
+DEFAULT_ADDRESS = "tcp://127.0.0.1:5555"
+
+
+def _command_for(name: str, client: Client) -> click.Command:
+    @click.command(name)
+    @click.option(
+        "--connect",
+        metavar="ADDRESS",
+        help=f"Ask a running `brain serve`.  [default: {DEFAULT_ADDRESS}]",
+    )
+    @click.option("--model", metavar="MODEL", help="Play a model file or package.module:object.")
+    @games.expert_option(client, "--expert", "Let an expert play")
+    @click.option(
+        "--compare",
+        "rival",
+        metavar="EXPERT",
+        help="Show where play first differs from this expert's, and how both do.",
+    )
+    @click.option(
+        "--correct-with",
+        "teacher",
+        metavar="EXPERT",
+        help="Record what this expert would have done at each step, to train on.",
+    )
+    @click.option(
+        "--record",
+        metavar="DIR",
+        type=click.Path(path_type=Path),
+        help="Keep the steps in a new trace in this folder.",
+    )
+    @click.option(
+        "--seed",
+        type=click.IntRange(0, 2**31 - 1),
+        default=1,
+        help="The seed of all chance. Recording defaults to 0, so a clone meets new games here.",
+    )
+    @options.as_json
+    def play(
+        connect: str | None,
+        model: str | None,
+        expert: str | None,
+        rival: str | None,
+        teacher: str | None,
+        record: Path | None,
+        seed: int,
+        as_json: bool,
+        **own: Any,
+    ) -> None:
+        if sum(source is not None for source in (connect, model, expert)) > 1:
+            raise click.UsageError("Give only one of --connect, --model and --expert.")
+        if teacher is not None and record is None:
+            raise click.UsageError("--correct-with needs --record DIR to keep the corrections.")
+        if rival == KEYBOARD:
+            raise click.UsageError("--compare plays twice, so it needs a scripted expert.")
+        with ExitStack() as held:
+            if expert is not None:
+                agent = games.hold_expert(held, client, expert)
+            else:
+                agent = held.enter_context(_open_clone(model, connect))
+            if record is not None:
+                agent = recorded(held, agent, record)
+            if teacher is not None:
+                agent = CorrectedAgent(agent, games.hold_expert(held, client, teacher))
+            if rival is None:
+                outcome = client.play(agent, own, seed=seed)
+            else:
+                outcome = compare(
+                    client, agent, games.hold_expert(held, client, rival), own, seed=seed
+                )
+        games.print_outcome(outcome, as_json)
+
+    examples = [
+        f"brain play {name} --connect {DEFAULT_ADDRESS}",
+        f"brain play {name} --model clone.brain --compare {games.some_expert(client)}",
+    ]
+    return games.finished(play, client, client.options("play"), examples)
+
+
+def _open_clone(model: str | None, address: str | None) -> Agent:
+    if model is not None:
+        return open_model(model)
+    from brain.serving.caller import connect
+
+    return connect(address or DEFAULT_ADDRESS)
+
+
+command = games.ClientCommands(
+    "play",
+    _command_for,
+    """Play a game with a served model, a model file or an expert.
+
+    \b
+    Example:
+      brain play soccer --server 127.0.0.1:6000
+      brain play vacuum --model zigzag.brain --compare zigzag
+    """,
+)

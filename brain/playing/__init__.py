@@ -1,0 +1,1 @@
+"""What surrounds play in any game: experts by name, corrections, comparison, the keyboard."""

@@ -1,0 +1,86 @@
+"""Agents for experts and local policies, by the names that users give them."""
+
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from brain.action import Action
+from brain.agent import Agent, LocalAgent, Profile
+from brain.client import Client
+from brain.episode import Situation
+from brain.errors import BrainError, PolicyError, SettingError
+from brain.model import Model
+from brain.playing.keyboard import Keyboard
+from brain.policy import AnyPolicy, Decision
+from brain.sources import as_policy, import_policy, names_an_object, open_policy
+from brain.world import WorldClient
+
+T = TypeVar("T")
+
+KEYBOARD = "keyboard"
+
+
+def expert_names(client: Client) -> list[str]:
+    has_keys = isinstance(client, WorldClient) and client.keys
+    return [*client.experts, KEYBOARD] if has_keys else list(client.experts)
+
+
+def open_expert(client: Client, name: str) -> Agent:
+    """One of the client's experts, a `package.module:object`, or a person at the `keyboard`.
+
+    An expert that suits only some of its client's games says which in a `profile` attribute.
+    """
+    if name in client.experts:
+        policy = as_policy(client.experts[name])
+    elif names_an_object(name):
+        policy = import_policy(name)
+    elif name == KEYBOARD and isinstance(client, WorldClient) and client.keys:
+        return Keyboard(client)
+    else:
+        choices = "".join(f"{each}, " for each in expert_names(client))
+        raise SettingError(
+            f"this game has no expert named {name!r:.60}. "
+            f"Give {choices}{'or ' if choices else ''}your own as package.module:object."
+        )
+    agent = LocalAgent(_Blamed(policy, name), by="expert")
+    if isinstance(profile := getattr(policy, "profile", None), Profile):
+        agent.profile = profile
+    return agent
+
+
+def open_model(source: str) -> Agent:
+    """A model file, or a `package.module:object` whose steps are not examples."""
+    policy = open_policy(source)
+    return LocalAgent(policy if isinstance(policy, Model) else _Blamed(policy, source))
+
+
+@dataclass(frozen=True)
+class _Blamed:
+    """A policy whose exceptions become one line that names it and the place in its code."""
+
+    policy: AnyPolicy
+    name: str
+
+    def begin(self, seed: int) -> Any:
+        return self._call(self.policy.begin, seed)
+
+    def choose(self, memory: Any, seen: Situation) -> Decision:
+        return self._call(self.policy.choose, memory, seen)
+
+    def advance(self, memory: Any, seen: Situation, taken: Action | None) -> Any:
+        return self._call(self.policy.advance, memory, seen, taken)
+
+    def _call(self, method: Callable[..., T], *arguments: object) -> T:
+        try:
+            return method(*arguments)
+        except BrainError as error:
+            raise PolicyError(f"{self.name}: {error}") from error
+        except Exception as error:
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            seen = [each for each in arguments if isinstance(each, Situation)]
+            hint = f" The percept has {', '.join(seen[0].percept):.200}." if seen else ""
+            raise PolicyError(
+                f"{self.name} failed at {place.filename}, line {place.lineno}: "
+                f"{type(error).__name__}: {str(error).rstrip('.')}.{hint}"
+            ) from error

@@ -1,0 +1,60 @@
+// CartPole and Pendulum from their percepts. Any other environment gets a bar for each feature.
+function draw(canvas, step, meta) {
+  canvas.width = 560;
+  canvas.height = 320;
+  const pen = canvas.getContext("2d");
+  const percept = step.percept;
+  pen.fillStyle = "#f3efe6";
+  pen.fillRect(0, 0, canvas.width, canvas.height);
+  pen.lineCap = "round";
+
+  const line = (x, y, toX, toY, width, colour) => {
+    pen.strokeStyle = colour;
+    pen.lineWidth = width;
+    pen.beginPath();
+    pen.moveTo(x, y);
+    pen.lineTo(toX, toY);
+    pen.stroke();
+  };
+  const arrow = (x, y, length) => {
+    const back = -Math.sign(length) * Math.min(9, Math.abs(length));
+    line(x, y, x + length, y, 4, "#d1342f");
+    for (const side of [-1, 1]) line(x + length, y, x + length + back, y + side * back, 4, "#d1342f");
+  };
+
+  function cartPole() {
+    const x = 280 + percept.position * 105;
+    line(28, 250, 532, 250, 3, "#475263");
+    pen.fillStyle = "#1f6fd0";
+    pen.fillRect(x - 32, 220, 64, 30);
+    line(x, 222, x + 150 * Math.sin(percept.angle), 222 - 150 * Math.cos(percept.angle), 9, "#9a5b22");
+    if (step.action !== null) arrow(x, 278, String(step.action) === "1" ? 44 : -44);
+  }
+
+  function pendulum() {
+    pen.translate(280, 160);
+    pen.rotate(-Math.atan2(percept.sin, percept.cos));
+    line(0, 0, 0, -125, 16, "#9a5b22");
+    line(0, 0, 0, 0.1, 8, "#475263");
+    arrow(0, -125, -26 * (step.params?.torque ?? 0));
+  }
+
+  function bars() {
+    const features = Object.entries(percept).slice(0, 16);
+    canvas.height = 24 * features.length + 16;
+    pen.fillStyle = "#f3efe6";
+    pen.fillRect(0, 0, canvas.width, canvas.height);
+    pen.font = "13px sans-serif";
+    features.forEach(([name, value], row) => {
+      const number = typeof value === "number" ? value : 0;
+      pen.fillStyle = "#1f6fd0";
+      pen.fillRect(400, 12 + 24 * row, (150 * number) / (1 + Math.abs(number)), 16);
+      pen.fillStyle = "#1d2430";
+      pen.fillText(`${name} = ${number ? Number(number.toPrecision(4)) : value}`, 12, 25 + 24 * row, 230);
+    });
+  }
+
+  if ("position" in percept && "angle" in percept) cartPole();
+  else if ("cos" in percept && "sin" in percept) pendulum();
+  else bars();
+}
