@@ -1,0 +1,112 @@
+"""What a player says: actions as commands, and commands as actions."""
+
+import re
+from collections.abc import Iterator
+from math import isfinite
+from typing import NamedTuple
+
+from brain import Action, SchemaError, SettingError
+
+BODY_COMMANDS = {
+    "dash": ("power", "direction"),
+    "turn": ("moment",),
+    "kick": ("power", "direction"),
+    "move": ("x", "y"),
+    "catch": ("direction",),
+    "tackle": ("direction", "foul"),
+}
+"""Each one's parameters, in the order sent. The server runs one of these in a cycle."""
+
+NECK = "neck"
+"""The parameter, of any action, that turns the neck in the same cycle."""
+
+OPTIONAL = {("dash", "direction"), ("tackle", "foul")}
+"""Parameters that a command may leave out, which then count as 0."""
+
+_TEAM_NAME = re.compile(r"[A-Za-z0-9_-]{1,15}")
+_COMMAND = re.compile(r"\(\s*(\w+)([^()]*)\)")
+_QUOTED = re.compile(r'"[^"]*"')
+_HELLO = re.compile(r"\(\s*(?:init|reconnect)\s+([^\s()]+)(?:\s+([0-9]{1,2})\b)?")
+_VERSION = re.compile(r"\(\s*version\s+([0-9]{1,2})")
+_SWITCHES = {"on": "1", "true": "1", "off": "0", "false": "0"}
+
+
+class Hello(NamedTuple):
+    team: str
+    version: int | None
+    goalie: bool
+    number: int | None = None
+    """Only of a player that reconnects."""
+
+    def __str__(self) -> str:
+        return f"(init {self.team} (version {self.version}){' (goalie)' if self.goalie else ''})"
+
+
+def hello(message: str) -> Hello | None:
+    """A player's first words."""
+    found = _HELLO.match(message)
+    if found is None:
+        return None
+    version = _VERSION.search(message)
+    number = int(found[2]) if found[2] else None
+    return Hello(found[1], int(version[1]) if version else None, "(goalie)" in message, number)
+
+
+def checked_team(name: str) -> str:
+    """A name that the server takes, and that cannot be read as part of a command."""
+    if not _TEAM_NAME.fullmatch(name):
+        raise SettingError(
+            f"{name!r:.40} cannot be a team's name. Use up to 15 letters, digits, - and _."
+        )
+    return name
+
+
+def split(message: str) -> Iterator[tuple[str, list[str]]]:
+    """The name and arguments of each command in a datagram."""
+    if '"' in message:
+        message = _QUOTED.sub("", message)  # what a player says aloud may look like a command
+    return ((name, arguments.split()) for name, arguments in _COMMAND.findall(message))
+
+
+def numbers(arguments: list[str]) -> list[float] | None:
+    try:
+        values = [float(_SWITCHES.get(word, word)) for word in arguments]
+    except ValueError:
+        return None
+    return values if all(map(isfinite, values)) else None
+
+
+def parameters(name: str, arguments: list[str]) -> dict[str, float] | None:
+    """A body command's parameters as sent, or None if the server would refuse its form."""
+    keys, values = BODY_COMMANDS[name], numbers(arguments)
+    fewest = len(keys) - ((name, keys[-1]) in OPTIONAL)
+    if values is None or not fewest <= len(values) <= len(keys):
+        return None
+    return dict(zip(keys, values, strict=False))
+
+
+def spoken(action: Action) -> str:
+    """The commands for an action. Values go unclamped, as the expert sent them."""
+    name, params = action.name, action.params
+    if name not in BODY_COMMANDS:
+        raise SchemaError(
+            f"{name!r:.40} is not a soccer action. Answer one of {', '.join(BODY_COMMANDS)}."
+        )
+    words = [name]
+    for key in BODY_COMMANDS[name]:
+        if key == "foul":
+            words += ["on"] if params.get(key, 0) >= 0.5 else []
+        elif (name, key) in OPTIONAL:
+            words += [_number(params[key])] if params.get(key) else []
+        elif key in params:
+            words.append(_number(params[key]))
+        else:
+            raise SchemaError(
+                f"the action {name} has no {key!r}. Give it {' and '.join(BODY_COMMANDS[name])}."
+            )
+    neck = f"(turn_neck {_number(params[NECK])})" if params.get(NECK) else ""
+    return f"({' '.join(words)}){neck}"
+
+
+def _number(value: float) -> str:
+    return f"{round(max(-1e5, min(value, 1e5)), 4):g}"

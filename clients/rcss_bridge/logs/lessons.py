@@ -1,0 +1,190 @@
+"""One player's conversation with the server, as lessons: which command answered which percept."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from brain import Action, Episode, Situation, Step, Turn
+
+from .. import commands, messages
+from ..commands import BODY_COMMANDS, NECK, OPTIONAL, Hello
+from ..habits import PACES, SYNCH_SEE_VERSION, Habits, start_key
+from ..senses import BASIC_FEATURES, PLACING_MODES, Senses
+
+FROZEN_AFTER = 200
+"""A player that ends on this many repeats of one command has stopped listening."""
+
+EXTRA = "came after another in the same cycle"
+BLIND = "came before the first see"
+REFUSED = "would be refused by the server"
+FROZEN = "repeated one command to the end, from a frozen player"
+OPENING = "only placed a player as it joined (kept in the meta)"
+
+
+@dataclass(slots=True)
+class Lesson:
+    turn: Turn
+    name: str
+    params: dict[str, float]
+    cycle: int
+    sight_cycle: int
+
+
+class Pairing:
+    """Feed it both directions in order, `close` it, and `take` lessons whenever they are wanted."""
+
+    def __init__(self) -> None:
+        self.senses: Senses | None = None
+        self.left_out: Counter[str] = Counter()
+        """Body commands that are no lesson, by the reason."""
+        self.truth: dict[str, Any] | None = None
+        """The true scene, where the caller knows it."""
+        self.ready: list[Lesson] = []
+        self._hello = Hello("", None, False)
+        self._repeats: list[Lesson] = []
+        self._has_varied = self._has_acted = self._synch_see = False
+        self._start: complex | None = None
+        self._views: Counter[tuple[str, str]] = Counter()
+        self._optional_used: set[tuple[str, str]] = set()
+        # Of the cycle under way:
+        self._body_used = False
+        self._lesson: Lesson | None = None
+        self._neck: float | None = None
+
+    def from_server(self, message: str) -> None:
+        if self.senses is not None:
+            if message.startswith("(sense_body "):
+                self._end_cycle()
+            self.senses.hear(message)
+        elif found := messages.welcome(message):
+            number = found.number or self._hello.number
+            self.senses = Senses(self._hello, found.side, number, found.mode)
+
+    def from_player(self, message: str) -> None:
+        if self.senses is None:
+            self._hello = commands.hello(message) or self._hello
+            return
+        for name, arguments in commands.split(message):
+            if name in BODY_COMMANDS:
+                self._body_command(self.senses, name, arguments)
+            elif name == "turn_neck" and self._neck is None and len(arguments) == 1:
+                self._neck = (commands.numbers(arguments) or [None])[0]
+            elif name == "synch_see":
+                self._synch_see = True
+
+    def _body_command(self, senses: Senses, name: str, arguments: list[str]) -> None:
+        if self._body_used:
+            self.left_out[EXTRA] += 1
+            return
+        params = commands.parameters(name, arguments)
+        may_move = senses.mode in PLACING_MODES or self._hello.goalie
+        if params is None or (name == "move" and not may_move):
+            self.left_out[REFUSED] += 1
+            return
+        opening = name == "move" and not self._has_acted
+        self._body_used = self._has_acted = True
+        if opening:
+            self.left_out[OPENING] += 1
+        elif senses.sight_cycle is None:
+            self.left_out[BLIND] += 1
+        else:
+            self._lesson = self._lesson_now(senses, name, params)
+        if name == "move" and senses.mode in PLACING_MODES:
+            senses.home = complex(params["x"], params["y"])
+            self._start = senses.home if opening else self._start
+
+    def _lesson_now(self, senses: Senses, name: str, params: dict[str, float]) -> Lesson:
+        if senses.cycle % 8 < 3 and (body := senses.body):  # a sample tells the usual view
+            self._views[body.quality, body.width] += 1
+        return Lesson(senses.turn(self.truth), name, params, senses.cycle, senses.sight_cycle or 0)
+
+    def _end_cycle(self) -> None:
+        lesson, senses = self._lesson, self.senses
+        if self._neck and not self._body_used and senses and senses.sight_cycle is not None:
+            lesson = self._lesson_now(senses, "turn", {"moment": 0.0})
+        if lesson is not None:
+            if self._neck:
+                lesson.params[NECK] = self._neck
+            self._hold(lesson)
+        self._body_used, self._lesson, self._neck = False, None, None
+
+    def _hold(self, lesson: Lesson) -> None:
+        """Repeats wait until another command shows that the player was still awake."""
+        last = self._repeats[-1] if self._repeats else lesson
+        if last.name != lesson.name or last.params != lesson.params:
+            self.ready += self._repeats
+            self._repeats, self._has_varied = [], True
+        self._repeats.append(lesson)
+
+    def close(self) -> None:
+        self._end_cycle()
+        if self._has_varied and len(self._repeats) >= FROZEN_AFTER:
+            self.left_out[FROZEN] += len(self._repeats) - 1
+            del self._repeats[1:]
+        self.ready += self._repeats
+        self._repeats = []
+
+    def take(self) -> list[tuple[Turn, Action]]:
+        """The lessons that are ready.
+
+        Once a player has used a parameter that may be left out, its absence is written as 0:
+        a clone must also learn when not to turn its neck.
+        """
+        lessons, self.ready = self.ready, []
+        used = self._optional_used
+        for lesson in lessons:
+            if NECK in lesson.params:
+                used.update((name, NECK) for name in BODY_COMMANDS)
+            used.update(pair for key in lesson.params if (pair := (lesson.name, key)) in OPTIONAL)
+        for name, key in sorted(used):
+            for lesson in lessons:
+                if lesson.name == name:
+                    lesson.params.setdefault(key, 0.0)
+        return [(lesson.turn, Action(lesson.name, lesson.params)) for lesson in lessons]
+
+    def meta(self) -> dict[str, object]:
+        """Who played, and with what habits, judged by the lessons that are ready."""
+        assert self.senses is not None
+        pairs = list(pairwise(self.ready))
+        gaps = sorted(after.cycle - before.cycle for before, after in pairs) or [1]
+        unseen = sum(after.sight_cycle <= before.cycle for before, after in pairs)
+        quality, width = max(self._views, key=self._views.__getitem__, default=("high", "normal"))
+        version = self._hello.version or 3  # the server's own default
+        habits = Habits(
+            version,
+            width,
+            quality,
+            synch_see=self._synch_see or version >= SYNCH_SEE_VERSION,
+            # Waiting and delays only ever lengthen a gap, so the pace is among the short ones.
+            cycles_between_decisions=min(gaps[len(gaps) // 4], PACES[-1]),
+            waits_for_sight=unseen <= len(pairs) / 5,
+        )
+        meta = habits.to_meta() | self.senses.identity()
+        if self._start is not None:
+            meta[start_key(self.senses.number)] = [self._start.real, self._start.imag]
+        return meta
+
+    def episode(self, *, basic: bool = False) -> Episode:
+        """All lessons of a closed conversation. `basic` keeps only the ball and the goals."""
+        meta = self.meta()
+        steps = [
+            Step(_basic(turn) if basic else turn.seen, action, scene=turn.scene)
+            for turn, action in self.take()
+        ]
+        return Episode(steps, f"{meta['team']}_{meta['number']}", meta)
+
+
+def _basic(turn: Turn) -> Situation:
+    return Situation({name: turn.seen.percept[name] for name in BASIC_FEATURES})
+
+
+def account(left_out: Counter[str]) -> str:
+    """What was left out, in words."""
+    reasons = "; ".join(f"{count:,} {reason}" for reason, count in left_out.most_common())
+    return f"left out {left_out.total():,} commands: {reasons}"
+
+
+def is_notable(left_out: Counter[str]) -> bool:
+    """Nearly every player places itself as it joins."""
+    return any(reason != OPENING for reason in left_out)

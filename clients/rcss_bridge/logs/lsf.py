@@ -1,0 +1,46 @@
+"""Proxy logs (.lsf): one player's conversation with the server, a message to a line."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from brain import Episode, Reader, TraceError, read_bytes, setting
+
+from .lessons import Pairing, account, is_notable
+
+# The lines carry no direction, but the two sides use different words.
+_FROM_SERVER = (
+    *("(see ", "(sense_body ", "(hear ", "(init l ", "(init r ", "(reconnect l ", "(reconnect r "),
+    *("(server_param ", "(player_", "(fullstate ", "(score ", "(error ", "(warning ", "(ok "),
+)
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class LsfReader(Reader):
+    percept: Literal["full", "basic"] = setting("full", "basic keeps only the ball and the goals")
+
+    def read(self, path: Path) -> Iterator[Episode]:
+        text = read_bytes(path).decode("utf-8-sig", "replace").replace("\0", "")
+        lines = text.splitlines()
+        if lines and not text.rstrip().endswith(")"):
+            log.warning("%s: the last line is cut off, and was dropped.", path)
+            lines.pop()
+        pairing = Pairing()
+        for line in map(str.strip, lines):
+            if line.startswith(_FROM_SERVER) and "(version" not in line[:40]:
+                pairing.from_server(line)
+            else:
+                pairing.from_player(line)
+        pairing.close()
+        if pairing.senses is None:
+            raise TraceError(
+                f"{path}: the server's answer to init, such as (init l 1 before_kick_off), is "
+                "missing, so the player's side is unknown. Give a log from its first line."
+            )
+        if is_notable(pairing.left_out):
+            log.info("%s: %s.", path, account(pairing.left_out))
+        yield pairing.episode(basic=self.percept == "basic")
