@@ -31,6 +31,10 @@ if TYPE_CHECKING:
     from brain.model import Learner, Model
     from brain.modelfile import load, save
     from brain.percept import Percept, Value, flatten
+    from brain.playing.checks import check_world
+    from brain.playing.comparison import compare
+    from brain.playing.corrections import CorrectedAgent, correct
+    from brain.playing.experts import open_expert
     from brain.policy import AnyPolicy, Decision, Policy, Reactive, chance, replay
     from brain.progress import track
     from brain.schema import Schema
@@ -42,7 +46,7 @@ if TYPE_CHECKING:
     from brain.traces.reading import read
     from brain.traces.writer import TraceWriter
     from brain.training import train
-    from brain.world import World, WorldClient
+    from brain.world import StopPlaying, World, WorldClient
 
 __version__ = "0.1.0"
 
@@ -66,6 +70,10 @@ _HOMES = {
     "model": ["Learner", "Model"],
     "modelfile": ["load", "save"],
     "percept": ["Percept", "Value", "flatten"],
+    "playing.checks": ["check_world"],
+    "playing.comparison": ["compare"],
+    "playing.corrections": ["CorrectedAgent", "correct"],
+    "playing.experts": ["open_expert"],
     "policy": ["AnyPolicy", "Decision", "Policy", "Reactive", "chance", "replay"],
     "progress": ["track"],
     "schema": ["Schema"],
@@ -77,7 +85,7 @@ _HOMES = {
     "traces.reading": ["read"],
     "traces.writer": ["TraceWriter"],
     "training": ["train"],
-    "world": ["World", "WorldClient"],
+    "world": ["StopPlaying", "World", "WorldClient"],
 }
 
 __all__ = [
@@ -86,6 +94,7 @@ __all__ = [
     "AnyPolicy",
     "BrainError",
     "Client",
+    "CorrectedAgent",
     "Dataset",
     "Decision",
     "Episode",
@@ -110,6 +119,7 @@ __all__ = [
     "SettingError",
     "Situation",
     "Step",
+    "StopPlaying",
     "TraceError",
     "TraceWriter",
     "Turn",
@@ -117,10 +127,14 @@ __all__ = [
     "World",
     "WorldClient",
     "chance",
+    "check_world",
+    "compare",
     "connect",
+    "correct",
     "evaluate",
     "flatten",
     "load",
+    "open_expert",
     "open_policy",
     "read",
     "read_bytes",

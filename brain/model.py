@@ -22,7 +22,7 @@ class Origin:
     learner: str = ""
     settings: Data = field(default_factory=dict)
     meta: Meta = field(default_factory=dict)
-    """What the metas of all its episodes share."""
+    """What the metas of its episodes agree on."""
     checksum: str = ""
     """Of the file that it was loaded from."""
 

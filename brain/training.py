@@ -58,8 +58,11 @@ def count_lessons(episodes: Sequence[Episode]) -> Counter[str]:
 
 
 def shared_meta(episodes: Sequence[Episode]) -> Meta:
-    first, *others = (episode.meta for episode in episodes)
-    return {key: value for key, value in first.items() if all(m.get(key) == value for m in others)}
+    """Each key on which all episodes that have it agree."""
+    pairs = [pair for episode in episodes for pair in episode.meta.items()]
+    latest = dict(pairs)
+    disputed = {key for key, value in pairs if value != latest[key]}
+    return {key: value for key, value in latest.items() if key not in disputed}
 
 
 def _warn_of_rare_actions(counts: Counter[str]) -> None:
