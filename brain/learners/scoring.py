@@ -1,7 +1,7 @@
 """What the models that give each action a score have in common."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import exp, inf
 
 import numpy as np
@@ -19,13 +19,23 @@ Floats = NDArray[np.float64]
 Row = list[float]
 """A percept as `Schema.encode` gives it."""
 
+LARGEST = 1e50
+"""Values are clipped to this before any arithmetic, so that squares stay finite."""
+
 
 class ScoringModel(Model[Memory]):
     """Plays the legal action of the highest score, with learned parameters."""
 
-    def __init__(self, schema: Schema, parameters: Parameters) -> None:
+    def __init__(self, schema: Schema, parameters: Parameters, scored: Iterable[str] = ()) -> None:
+        """`scored` names the features that the scores depend on."""
         self.schema = schema
         self.parameters = parameters
+        used = {*scored, *(schema.feature_names[at] for at in parameters.columns())}
+        self._features = tuple(name for name in schema.feature_names if name in used)
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self._features
 
     @abstractmethod
     def scores(self, memory: Memory, row: Row) -> Sequence[float]:

@@ -1,0 +1,1 @@
+"""State machines read straight off an expert's runs."""

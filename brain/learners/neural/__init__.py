@@ -1,0 +1,1 @@
+"""Neural networks over a window of steps."""

@@ -1,0 +1,91 @@
+"""The dynamic Gaussian Bayesian network (Gunaratne 2018, 6.2.2).
+
+A hidden state is the parent of the action, and the action of each feature. The state and the
+action together give the next state.
+
+Departures, which mend the two faults that 6.2.5 finds in the learned tables. EM is restarted and
+tries several numbers of states, so that it leaves the local optimum in which the state never moves.
+A feature under an action is a mixture of Gaussians, since one bell over a skewed range spills onto
+its neighbours'. Also, a feature is a child only if it makes the expert's actions likelier.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from brain.action import Action
+from brain.episode import Episode, Situation
+from brain.explanation import Explanation
+from brain.learners.dataset import Dataset
+from brain.learners.parameters import Parameters
+from brain.learners.probabilistic import fitting
+from brain.learners.probabilistic.chain import Belief, Chain, HiddenStateLearner
+from brain.learners.probabilistic.evidence import Evidence
+from brain.learners.scoring import Row, ScoringModel
+from brain.model import Data
+from brain.schema import Schema
+from brain.settings import setting
+
+_ANY_PERCEPT = 0  # the chain's one symbol: here the state depends on actions alone
+
+
+@dataclass(frozen=True)
+class Dgbn(HiddenStateLearner):
+    suits = "An expert with continuous features, whose hidden state follows its own actions."
+
+    components: int = setting(8, "Gaussians for a feature under an action", at_least=1, at_most=32)
+    smoothing: float = setting(
+        0.01, "added to a discrete feature's counts", at_least=0, at_most=1e6
+    )
+
+    def fit(self, episodes: Sequence[Episode], *, seed: int) -> "DgbnModel":
+        from brain.learners.probabilistic.em import Lessons
+
+        # The action stands between the state and the features, and training shows the action,
+        # so the two halves of the network are fitted apart.
+        dataset = Dataset.of(episodes)
+        lessons = Lessons(dataset, np.full(len(dataset), _ANY_PERCEPT))
+        chain, _ = lessons.fit(self.states, self.restarts, self.rounds, seed)
+        steps = fitting.judged_steps(dataset)
+        priors = np.log(lessons.forecasts(chain)[steps] @ chain.emissions[_ANY_PERCEPT])
+        candidates = fitting.fit_children(dataset, self.smoothing, self.components)
+        evidence = Evidence(fitting.helpful_children(candidates, dataset, steps, priors))
+        return DgbnModel(dataset.schema, Parameters.fit(dataset), chain, evidence)
+
+    def load(self, schema: Schema, data: Data) -> "DgbnModel":
+        return DgbnModel(
+            schema,
+            Parameters.from_data(schema, data["parameters"]),
+            Chain.from_data(data["chain"], 1, len(schema.actions)),
+            Evidence.from_data(schema, data["children"]),
+        )
+
+
+class DgbnModel(ScoringModel[Belief]):
+    def __init__(
+        self, schema: Schema, parameters: Parameters, chain: Chain, evidence: Evidence
+    ) -> None:
+        super().__init__(schema, parameters, evidence.names)
+        self.chain, self.evidence = chain, evidence
+
+    def begin(self, seed: int) -> Belief:
+        return self.chain.begin()
+
+    def advance(self, memory: Belief, seen: Situation, taken: Action | None) -> Belief:
+        return self.chain.after(memory, _ANY_PERCEPT, self.code(taken))
+
+    def scores(self, memory: Belief, row: Row) -> Sequence[float]:
+        return self.evidence.weigh(self.chain.log_actions(memory, _ANY_PERCEPT), row)
+
+    def grounds(self, memory: Belief, row: Row) -> str:
+        features = self.evidence.grounds(self.scores(memory, row), row, self.schema.action_names)
+        return "; ".join([self.chain.describe(memory, _ANY_PERCEPT), *features])
+
+    def explain(self) -> Explanation:
+        actions = self.schema.action_names
+        states = self.chain.explain(actions, lambda symbol: "before it looks")
+        return replace(states, lines=(*states.lines, *self.evidence.describe(actions)))
+
+    def contents(self) -> Data:
+        return {"chain": self.chain.to_data(), "children": self.evidence.to_data()}

@@ -1,0 +1,82 @@
+"""Fitting the parts that the networks share. Only `fit` imports this, as it brings in pgmpy."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from brain.learners.dataset import Dataset
+from brain.learners.probabilistic.evidence import Child
+from brain.learners.probabilistic.gaussians import fit_gaussians
+from brain.learners.probabilistic.grid import Codes, Grid, Scale
+from brain.learners.scoring import Floats
+from brain.progress import track
+
+_MOST_JUDGED = 20_000  # steps on which a child's worth is judged
+_WORST_LOSS = 7.0  # nats for one step, so that an expert's few slips cannot veto a feature
+
+
+def fit_action_table(dataset: Dataset, grid: Grid, smoothing: float) -> Floats:
+    """Cells by actions."""
+    from brain.learners.probabilistic.tables import fit_table
+
+    values, actions = _examples(dataset)
+    shape = (grid.size, len(dataset.schema.actions))
+    return fit_table(grid.numbers(values), actions, shape, smoothing)
+
+
+def fit_children(dataset: Dataset, smoothing: float, components: int = 1) -> list[Child]:
+    """Each feature under the action, from the lessons in which it was observed."""
+    values, actions = _examples(dataset)
+    choices = len(dataset.schema.actions)
+    children = []
+    for place in track(range(values.shape[1]), "Fitting features"):
+        scale = replace(Scale.whole(dataset, place), missing=False)
+        observed = ~np.isnan(values[:, place])
+        if not observed.any() or (scale.discrete and scale.size == 1):
+            continue
+        if scale.discrete:
+            from brain.learners.probabilistic.tables import fit_table
+
+            levels = scale.levels(values)[observed]
+            numbers = fit_table(actions[observed], levels, (choices, scale.size), smoothing)
+        else:
+            numbers = fit_gaussians(values[observed, place], actions[observed], choices, components)
+        children.append(Child(scale, numbers))
+    return children
+
+
+def judged_steps(dataset: Dataset) -> Codes:
+    examples = dataset.examples
+    if len(examples) <= _MOST_JUDGED:
+        return examples
+    return np.random.default_rng(0).choice(examples, _MOST_JUDGED, replace=False)
+
+
+def helpful_children(
+    children: Sequence[Child], dataset: Dataset, steps: Codes, log_priors: Floats
+) -> list[Child]:
+    """Those that make the actions at these steps likelier, tried from the most helpful down.
+
+    Naive Bayes counts features that agree as independent witnesses, so many together drown the
+    prior, which is where these networks keep their indicators and their memory.
+    """
+    values, actions = dataset.values[steps], dataset.lessons.codes[steps]
+
+    def loss(logs: Floats) -> float:
+        odds = np.exp(logs - logs.max(axis=1, keepdims=True))
+        right = odds[np.arange(len(steps)), actions] / odds.sum(axis=1)
+        return float(-np.log(np.maximum(right, np.exp(-_WORST_LOSS))).sum())
+
+    kept, logs, least = [], log_priors, loss(log_priors)
+    for child in sorted(children, key=lambda each: loss(log_priors + each.log_likelihoods(values))):
+        with_child = logs + child.log_likelihoods(values)
+        if (new := loss(with_child)) < least * 0.99 - 1:
+            kept.append(child)
+            logs, least = with_child, new
+    return kept
+
+
+def _examples(dataset: Dataset) -> tuple[Floats, Codes]:
+    examples = dataset.examples
+    return dataset.values[examples], dataset.lessons.codes[examples].astype(np.int64)
