@@ -10,7 +10,7 @@ HEADINGS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 
 _QUARTER_TURNS = {"right": 1, "reverse": 2, "left": 3}
 _STRIDES = {"forward": 1, "backward": -1}
-_SQUARES_FOR_EACH_WALL = 32
+_SQUARES_FOR_EACH_WALL = 38
 _LONGEST_WALL = 14
 
 

@@ -1,0 +1,70 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import brain
+from brain.playing.keyboard import key_names
+
+RECORD = ["record", "vacuum", "--expert", "keyboard", "-o", "mine"]
+
+
+def actions(folder):
+    return [[step.lesson.name for step in episode.steps] for episode in brain.read(folder)]
+
+
+def test_arrows_are_read_in_both_of_a_terminals_modes():
+    assert list(key_names(b"\x1b[A\x1bOB x\x1b[1;5C")) == ["up", "down", "space", "x", "right"]
+
+
+@given(st.binary())
+def test_any_bytes_are_keys(typed):
+    keys = list(key_names(typed))
+    assert all(keys)
+    assert bool(keys) == bool(typed)
+
+
+def test_piped_keys_play_across_episodes_until_q(cli, tmp_path):
+    done = cli(*RECORD, "--steps", 3, "--json", input="wD?\r\n \x1b[Bqaaa")
+    assert actions(tmp_path / "mine") == [["up", "right", "stand"], ["down"]]
+    assert json.loads(done.stdout)["steps"] == 4
+
+
+def test_no_keys_leave_no_trace(cli, tmp_path):
+    assert json.loads(cli(*RECORD, "--json", input="").stdout)["episodes"] == 0
+    assert not list((tmp_path / "mine").iterdir())
+
+
+def test_a_person_who_quits_in_mid_round_still_gets_a_model(cli, tmp_path):
+    done = cli(
+        *["correct", "vacuum", "--expert", "keyboard", "-o", "me.brain", "--learner", "majority"],
+        *["--episodes", 1, "--steps", 3, "--json"],
+        input="www" + "ddd" + "d",
+    )
+    assert [each["labels"] for each in json.loads(done.stdout)["rounds"]] == [3, 6, 7]
+    model = brain.load(tmp_path / "me.brain")
+    assert set(model.schema.actions) == {"up", "right"}
+
+
+def test_ctrl_c_on_a_terminal_loses_nothing_and_restores_it(tmp_path):
+    termios = pytest.importorskip("termios")
+    ours, theirs = os.openpty()
+    before = termios.tcgetattr(theirs)
+    command = [sys.executable, "-m", "brain", *RECORD]
+    with subprocess.Popen(command, cwd=tmp_path, stdin=theirs, stderr=theirs) as game:
+        screen = b""
+        for awaited, keys in [(b"step 0", b"\x1b[Cs"), (b"step 2", b"")]:
+            while awaited not in screen:
+                screen += os.read(ours, 4096)
+            os.write(ours, keys)
+        game.send_signal(signal.SIGINT)
+    assert b"@" in screen
+    assert actions(tmp_path / "mine") == [["right", "down"]]
+    assert termios.tcgetattr(theirs) == before
+    os.close(ours)
+    os.close(theirs)
