@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from brain.sources import open_policy
     from brain.traces.reader import Reader, read_bytes
     from brain.traces.reading import read
+    from brain.traces.saving import write
     from brain.traces.writer import TraceWriter
     from brain.training import train
     from brain.world import StopPlaying, World, WorldClient
@@ -83,6 +84,7 @@ _HOMES = {
     "sources": ["open_policy"],
     "traces.reader": ["Reader", "read_bytes"],
     "traces.reading": ["read"],
+    "traces.saving": ["write"],
     "traces.writer": ["TraceWriter"],
     "training": ["train"],
     "world": ["StopPlaying", "World", "WorldClient"],
@@ -145,6 +147,7 @@ __all__ = [
     "setting",
     "track",
     "train",
+    "write",
 ]
 
 if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name

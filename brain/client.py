@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 from brain.agent import Agent, Profile
 from brain.errors import SchemaError, SettingError
 from brain.policy import AnyPolicy
+from brain.schema import loose_name
 
 if TYPE_CHECKING:
     import click
@@ -49,8 +50,8 @@ def require_fit(
     profile: Profile, game: str, features: Collection[str], actions: Collection[str] | None
 ) -> None:
     """Refuse a model that needs a feature, or has an action, that this game does not."""
-    known = {name.casefold() for name in features}
-    if lacking := [name for name in profile.features if name.casefold() not in known]:
+    known = {loose_name(name) for name in features}
+    if lacking := [name for name in profile.features if loose_name(name) not in known]:
         problem = f"it uses {', '.join(lacking[:5])}, and {game} has {', '.join(features):.200}"
     elif actions is not None and (alien := [n for n in profile.actions if n not in actions]):
         problem = (

@@ -91,6 +91,8 @@ class Episode:
     """Episodes of one group are never split between training and testing."""
     source: str = ""
     """The file that it was read from."""
+    run: str = ""
+    """The random id that it was recorded under."""
 
     def lessons(self) -> Iterable[str]:
         """The name of each action to learn. Compact steps can tell without being made."""

@@ -1,5 +1,6 @@
 """The named features and actions that a model was trained on."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -13,6 +14,7 @@ from brain.percept import Percept, Value
 UNSEEN = -1.0
 """The code of a category that training never showed."""
 
+_WORD_BREAK = re.compile(r"[\s_-]+")
 _FLAGS = {"true": 1.0, "false": 0.0}
 
 
@@ -27,6 +29,11 @@ def as_number(value: Value) -> float:
     except ValueError:
         return _FLAGS.get(value.strip().casefold(), nan)
     return number if isfinite(number) else nan
+
+
+def loose_name(name: str) -> str:
+    """What a spreadsheet's `Ball Distance` and a live client's `ball_distance` share."""
+    return _WORD_BREAK.sub("_", name.strip().casefold())
 
 
 def category_key(value: Value) -> str:
@@ -95,16 +102,16 @@ class Schema:
 def with_features(percept: Percept, needed: Iterable[str], *, required: bool = True) -> Percept:
     """The percept with every needed feature as a key, or an error: a misspelling must not blind.
 
-    Letter case and padding are forgiven, and `{"ball": None}` hides all of `ball.*`.
+    Letter case and spacing are forgiven, and `{"ball": None}` hides all of `ball.*`.
     A trace may leave out what is not observed, so there the keys are not `required`.
     """
     missing = [name for name in needed if name not in percept]
     if not missing:
         return percept
-    loosely = {name.strip().casefold(): value for name, value in percept.items()}
+    loosely = {loose_name(name): value for name, value in percept.items()}
     completed = dict(percept)
     for name in missing:
-        key = name.strip().casefold()
+        key = loose_name(name)
         parents = (key[:at] for at, letter in enumerate(key) if letter == ".")
         given = key in loosely or any(loosely.get(parent, 0) is None for parent in parents)
         if required and not given:
