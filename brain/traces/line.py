@@ -50,6 +50,11 @@ def turn_fields(turn: Turn | Step) -> dict[str, Any]:
     return fields
 
 
+def action_fields(action: Action | None) -> dict[str, object] | None:
+    """The value of `taken`."""
+    return None if action is None else action.to_data()
+
+
 def step_fields(step: Step) -> dict[str, Any]:
     """A step that was corrected by `taken` keeps the actor's own choice as `intended`."""
     fields = {"by": step.by, **turn_fields(step)}

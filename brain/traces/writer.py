@@ -2,7 +2,8 @@
 
 import os
 import threading
-import time
+from datetime import UTC, datetime
+from io import FileIO
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ import msgspec
 from brain.action import Action
 from brain.episode import Meta, Step
 from brain.errors import TraceError
-from brain.traces.line import FORMAT_VERSION, step_fields
+from brain.traces.line import FORMAT_VERSION, action_fields, step_fields
 
 
 def new_run_id() -> str:
@@ -23,52 +24,59 @@ class TraceWriter:
     """Records episodes into one new file in a folder. Threads may share it."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self.path = Path(folder, f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}.jsonl")
+        # Names sort in the order of writing, even across a quick restart or a change of clocks.
+        stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
+        self.path = Path(folder, f"{stamp}-{os.urandom(2).hex()}.jsonl")
         self._lock = threading.Lock()
         self._numbers = count()
         self._size = 0
+        self._file: FileIO | None = None  # made for the first line, so a kill leaves none empty
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = self.path.open("xb", buffering=0)
+            self.path.touch(exist_ok=False)
+            self.path.unlink()
         except OSError as error:
             raise TraceError(
                 f"{folder}: cannot record there: {error.strerror}. Name a folder you can write to."
             ) from error
 
     def episode(self, *, meta: Meta | None = None, group: str | None = None) -> "EpisodeWriter":
-        return EpisodeWriter(self, str(next(self._numbers)), meta, group)
+        return EpisodeWriter(self, str(next(self._numbers)), meta, group, new_run_id())
 
     def append(self, fields: dict[str, Any]) -> None:
         """Hand one whole line to the operating system, or raise and leave the file as it was."""
         try:
-            line = msgspec.json.encode(fields) + b"\n"
+            line = _encode(fields) + b"\n"
         except (TypeError, ValueError, RecursionError) as error:
             raise TraceError(f"the step cannot be recorded as JSON: {error}.") from error
         with self._lock:
             try:
+                self._file = self._file or FileIO(self.path, "x")
                 written = self._file.write(line)
                 while written < len(line):
                     written += self._file.write(line[written:])
             except OSError as error:
-                self._file.truncate(self._size)
-                self._file.seek(self._size)
+                if self._file:
+                    self._file.truncate(self._size)
+                    self._file.seek(self._size)
                 raise TraceError(
                     f"{self.path}: cannot record the step: {error.strerror}."
                 ) from error
             self._size += written
 
     def close(self) -> None:
-        self._file.close()
-        if not self._size:
-            self.path.unlink(missing_ok=True)
+        if self._file:
+            self._file.close()
+            if not self._size:
+                self.path.unlink(missing_ok=True)
 
 
 class EpisodeWriter:
     def __init__(
-        self, writer: TraceWriter, name: str, meta: Meta | None, group: str | None
+        self, writer: TraceWriter, name: str, meta: Meta | None, group: str | None, run: str
     ) -> None:
         self._writer = writer
-        self._heading = {"version": FORMAT_VERSION, "episode": name, "run": new_run_id()}
+        self._heading = {"version": FORMAT_VERSION, "episode": name, "run": run}
         self._number = 0
         self._for_next_line: dict[str, Any] = {}
         if meta:
@@ -77,16 +85,27 @@ class EpisodeWriter:
             self._for_next_line["group"] = group
 
     def step(self, step: Step) -> None:
-        self._append(step_fields(step))
+        self.write(self._number, step_fields(step))
         self._number += 1
 
     def took(self, action: Action | None) -> None:
-        self._for_next_line["taken"] = None if action is None else action.to_data()
+        self._for_next_line["taken"] = action_fields(action)
 
     def end(self) -> None:
         if "taken" in self._for_next_line:
-            self._append({"end": True})
+            self.write(self._number, {"end": True})
 
-    def _append(self, fields: dict[str, Any]) -> None:
-        self._writer.append(self._heading | {"step": self._number} | fields | self._for_next_line)
+    def write(self, number: int, fields: dict[str, Any]) -> None:
+        """One line, for a server, whose clients number the steps."""
+        self._writer.append({**self._heading, "step": number, **fields, **self._for_next_line})
         self._for_next_line = {}
+
+
+def _plain(value: object) -> object:
+    """A game's scene or meta may hold numpy's numbers and arrays."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"{type(value).__name__} is not plain data")
+
+
+_encode = msgspec.json.Encoder(enc_hook=_plain).encode

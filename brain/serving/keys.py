@@ -1,0 +1,100 @@
+"""CURVE keys, as one folder for the server and one to hand to each client.
+
+keys/server/own.key_secret, own.key, allowed/NAME.key
+keys/NAME/own.key_secret, own.key, server.key
+"""
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import zmq
+from zmq.auth.certs import create_certificates, load_certificate
+from zmq.utils import z85
+
+from brain.errors import SettingError
+
+_CLIENT_NAME = re.compile(r"\w[\w.-]{0,63}")
+
+
+def make_keys(folder: Path, clients: Iterable[str]) -> list[Path]:
+    """Make the folders that are still missing, and return them. No key is ever replaced."""
+    server, homes = folder / "server", [folder / _checked_name(name) for name in clients]
+    made = [home for home in dict.fromkeys([server, *homes]) if not home.exists()]
+    for home in made:
+        home.mkdir(mode=0o700, parents=True)
+        public, secret = create_certificates(home, "own")
+        Path(secret).chmod(0o600)
+        if home == server:
+            (server / "allowed").mkdir()
+        else:
+            shutil.copy(server / "own.key", home / "server.key")
+            shutil.copy(public, server / "allowed" / f"{home.name}.key")
+    return made
+
+
+def _checked_name(name: str) -> str:
+    if not _CLIENT_NAME.fullmatch(name) or name.lower() == "server":
+        raise SettingError(
+            f"{name!r:.80} cannot name a client. Use letters, digits and dashes, and not 'server'."
+        )
+    return name
+
+
+def client_options(folder: str | os.PathLike[str]) -> dict[int, bytes]:
+    """The socket options with which a client proves who it is, and knows its server."""
+    hint = "a client's folder from `brain keys`, such as keys/client"
+    public, secret = _read(Path(folder, "own.key_secret"), hint)
+    server, _ = _read(Path(folder, "server.key"), hint)
+    return {zmq.CURVE_PUBLICKEY: public, zmq.CURVE_SECRETKEY: secret, zmq.CURVE_SERVERKEY: server}
+
+
+@contextmanager
+def guarded(socket: zmq.Socket[bytes], folder: Path, tell: Callable[[str], None]) -> Iterator[None]:
+    """Encrypt a server's socket, and admit only the clients that its folder lists."""
+    from zmq.auth.thread import ThreadAuthenticator  # imports asyncio, which is slow
+
+    hint = "the server's folder from `brain keys`, such as keys/server"
+    _, socket.curve_secretkey = _read(folder / "own.key_secret", hint)
+    if not (folder / "allowed").is_dir():
+        raise SettingError(f"{folder} has no list of allowed clients. Name {hint}.")
+    socket.curve_server = True
+    authenticator = ThreadAuthenticator(socket.context)
+    authenticator.start()
+    authenticator.configure_curve_callback("*", _AllowList(folder / "allowed", tell))
+    try:
+        yield
+    finally:
+        socket.close()  # first, because without an authenticator ZeroMQ admits everyone
+        authenticator.stop()
+
+
+class _AllowList:
+    """Read at each handshake, so that clients come and go without a restart."""
+
+    def __init__(self, folder: Path, tell: Callable[[str], None]) -> None:
+        self._folder = folder
+        self._tell = tell
+
+    def callback(self, domain: str, key: bytes) -> bool:
+        for path in self._folder.glob("*.key"):
+            with suppress(OSError, ValueError):
+                if load_certificate(path)[0] == key:
+                    return True
+        self._tell(f"refused a client whose key {key.decode()} is not in {self._folder}.")
+        return False
+
+
+def _read(path: Path, hint: str) -> tuple[bytes, bytes]:
+    """A file's public key, and its secret key where it should have one."""
+    try:
+        public, secret = load_certificate(path)
+        keys = [public, secret or b""] if path.suffix == ".key_secret" else [public]
+        if all(len(key) == 40 and set(key) <= set(z85.Z85CHARS) for key in keys):
+            return public, secret or b""
+    except (OSError, ValueError):
+        pass
+    raise SettingError(f"{path} is missing, or is not a key. Name {hint}.")

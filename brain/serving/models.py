@@ -1,0 +1,146 @@
+"""The policies that a server holds by name, each following its file."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+from brain import modelfile
+from brain.action import Action
+from brain.agent import Profile
+from brain.episode import Situation
+from brain.errors import BrainError
+from brain.model import Model
+from brain.percept import Percept
+from brain.policy import AnyPolicy, Decision, Reactive
+from brain.serving.protocol import Message, RequestError, name_in
+from brain.sources import as_policy, import_policy, names_an_object
+
+Source: TypeAlias = str | os.PathLike[str] | AnyPolicy | Callable[[Percept], object]
+"""A model file, `package.module:object`, a policy, or a function of the percept."""
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Served:
+    """One version of a named policy. An episode keeps the version that it began with."""
+
+    name: str
+    policy: AnyPolicy
+    checksum: str
+    profile: Profile
+
+
+class _NoModel:
+    """What a pure recorder serves."""
+
+    def begin(self, seed: int) -> None:
+        return None
+
+    def choose(self, memory: None, seen: Situation) -> Decision:
+        raise RequestError(
+            "no_model", "this server only records. Send `observe`, or start it with --model."
+        )
+
+    def advance(self, memory: None, seen: Situation, taken: Action | None) -> None:
+        return None
+
+
+_RECORDER = Served("", _NoModel(), "", Profile())
+
+
+class Models:
+    """The first is for requests that name none."""
+
+    def __init__(self, sources: Mapping[str, Source]) -> None:
+        self._slots = {name: _Slot(name, source) for name, source in sources.items()}
+
+    def asked_for(self, request: Message) -> Served:
+        if request.get("model") is None:
+            return next((slot.current() for slot in self._slots.values()), _RECORDER)
+        name = name_in(request, "model")
+        if name not in self._slots:
+            known = f"Choose from {', '.join(self._slots)}." if self._slots else "It only records."
+            raise RequestError("unknown_model", f"the server has no model {name!r:.60}. {known}")
+        return self._slots[name].current()
+
+    def current(self) -> list[Served]:
+        return [slot.current() for slot in self._slots.values()]
+
+
+def default_name(source: Source) -> str:
+    if not isinstance(source, str | os.PathLike):
+        return "default"
+    return str(source).partition(":")[2] if names_an_object(source) else Path(source).stem
+
+
+class _Slot:
+    def __init__(self, name: str, source: Source) -> None:
+        self._path: Path | None = None
+        if not isinstance(source, str | os.PathLike):
+            policy = as_policy(source)
+            self._served = Served(name, policy, _checksum_of(policy), Profile.of(policy))
+        elif names_an_object(source):
+            policy = import_policy(str(source))
+            checksum = _checksum_of(policy) if isinstance(policy, Model) else _digest(str(source))
+            self._served = Served(name, policy, checksum, Profile.of(policy))
+        else:
+            self._path = Path(source)
+            self._stamp = _stamp(self._path)
+            self._served = _load(name, self._path)
+
+    def current(self) -> Served:
+        """Looks at the file each time, so the first episode after a replacement already has it."""
+        if self._path is not None and (stamp := _stamp(self._path)) != self._stamp:
+            self._stamp = stamp
+            self._reload(self._path)
+        return self._served
+
+    def _reload(self, path: Path) -> None:
+        name = self._served.name
+        try:
+            self._served = _load(name, path)
+        except Exception as error:  # whatever a new file does, the running games go on
+            cause = error if isinstance(error, BrainError) else f"{path}: {error!r}"
+            log.warning("kept the old model %r: %s", name, cause)
+        else:
+            log.info("Reloaded %r from %s, checksum %.12s.", name, path, self._served.checksum)
+
+
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _load(name: str, path: Path) -> Served:
+    model = modelfile.load(path)
+    # Compiled kernels load on first use, which a game in real time cannot wait for.
+    # A model that needs options may well refuse this made-up step.
+    with suppress(Exception):
+        blank = Situation(dict.fromkeys(model.features))
+        memory = model.begin(0)
+        model.advance(memory, blank, model.choose(memory, blank).action)
+    return Served(name, model, model.origin.checksum, Profile.of(model))
+
+
+def _checksum_of(policy: AnyPolicy) -> str:
+    """A model is known by its contents, saved or not; a user's code only by its name."""
+    if isinstance(policy, Model) and policy.origin.learner:
+        saved = (
+            policy if policy.origin.checksum else modelfile.from_bytes(modelfile.to_bytes(policy))
+        )
+        return saved.origin.checksum
+    code = policy.rule if isinstance(policy, Reactive) else policy
+    return _digest(getattr(code, "__qualname__", type(code).__qualname__))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
