@@ -1,0 +1,34 @@
+"""What each column of a row holds.
+
+Features come first, then a flag for each action that says whether it is legal, then the
+registers. Negative columns describe the action taken, and so exist only after the decision.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from brain.schema import Schema
+
+ACTION = -1
+
+
+@dataclass(frozen=True)
+class Layout:
+    schema: Schema
+
+    @cached_property
+    def features(self) -> range:
+        return range(len(self.schema.features))
+
+    @cached_property
+    def legal(self) -> dict[int, str]:
+        return dict(enumerate(self.schema.action_names, len(self.features)))
+
+    @cached_property
+    def params(self) -> dict[int, str]:
+        keys = sorted({key for keys in self.schema.actions.values() for key in keys})
+        return {ACTION - place: key for place, key in enumerate(keys, 1)}
+
+    @property
+    def first_register(self) -> int:
+        return len(self.features) + len(self.legal)

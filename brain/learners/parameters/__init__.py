@@ -1,0 +1,71 @@
+"""Action parameters for any learner: it chooses the name, and `Parameters` aims it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from brain.action import Action
+from brain.learners.parameters.variant import Variant
+from brain.learners.rules.condition import Row
+from brain.learners.rules.tree import Tree
+from brain.schema import Schema
+
+if TYPE_CHECKING:
+    from brain.learners.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class Parameters:
+    variants: tuple[Variant, ...]
+    trees: Mapping[str, Tree]
+    """For each action with parameters, which of `variants` to use where."""
+
+    @classmethod
+    def fit(cls, dataset: "Dataset") -> "Parameters":
+        if not dataset.lessons.params:
+            return cls((), {})
+        from brain.learners.parameters.fitting import fit_trees  # serving needs no numpy
+
+        return cls(*fit_trees(dataset))
+
+    def action(self, name: str, row: Row) -> Action:
+        """The named action with finite parameters. `row` is `schema.encode(percept)`."""
+        tree = self.trees.get(name)
+        if tree is None:
+            return Action(name)
+        ranked = self._rankings[tree.leaf(row)]
+        for variant in ranked:
+            if (action := variant.action(row)) is not None:
+                return action
+        return ranked[0].blind_action(row)
+
+    def columns(self) -> set[int]:
+        """The places in the schema of the features that it reads."""
+        parts: list[Variant | Tree] = [*self.variants, *self.trees.values()]
+        return {column for part in parts for column in part.columns()}
+
+    @cached_property
+    def _rankings(self) -> dict[Tree, list[Variant]]:
+        return {
+            leaf: [self.variants[at] for at in sorted(tree.counts, key=lambda at: -shares[at])]
+            for tree in self.trees.values()
+            for leaf, shares in tree.shares(len(self.variants)).items()
+        }
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "variants": [variant.to_data() for variant in self.variants],
+            "trees": {name: tree.to_data() for name, tree in self.trees.items()},
+        }
+
+    @classmethod
+    def from_data(cls, schema: Schema, data: Any) -> "Parameters":
+        variants = tuple(Variant.from_data(schema, each) for each in data["variants"])
+        trees = {name: Tree.from_data(each, len(variants)) for name, each in data["trees"].items()}
+        if any(variants[at].name != name for name, tree in trees.items() for at in tree.counts):
+            raise ValueError("an action's tree leads to another action")
+        parameters = cls(variants, trees)
+        if not parameters.columns() <= set(range(len(schema.features))):
+            raise ValueError("a parameter depends on a feature that the schema lacks")
+        return parameters

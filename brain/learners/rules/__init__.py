@@ -1,0 +1,1 @@
+"""Conditions and decision trees, shared by `auto` and by the fitting of parameters."""

@@ -1,0 +1,92 @@
+"""Growing the tree that describes the labels in the fewest nats (minimum description length)."""
+
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+
+from brain.learners.rules import kernels
+from brain.learners.rules.condition import Condition
+from brain.learners.rules.table import Codes, Rows, Table, holds
+from brain.learners.rules.tree import MAX_DEPTH, Tree
+
+SPLIT_PRICE = 0.7
+
+
+@dataclass(frozen=True)
+class Grown:
+    tree: Tree
+    cost: float
+    """Nats to describe the tree, and then the labels with its help."""
+
+
+def grow(table: Table, labels: Codes, rows: Rows, kinds: int, *, patience: int = 1) -> Grown:
+    """`patience` splits in a row may fail to pay, in case one below them does."""
+    return _Grower(table, labels, rows, kinds, patience).grow(0, len(rows), patience, 0)
+
+
+class _Grower:
+    def __init__(self, table: Table, labels: Codes, rows: Rows, kinds: int, patience: int) -> None:
+        self.table, self.labels, self.kinds, self.patience = table, labels, kinds, patience
+        self.mask = np.zeros(len(labels), np.bool_)
+        self.mask[rows] = True
+        sorted_rows = (column.order[self.mask[column.order]] for column in table.values())
+        self.orders = np.array([*sorted_rows, rows], np.int32)
+        familiar = sum(column.familiar for column in table.values())
+        self.prices = [
+            SPLIT_PRICE + log(familiar if column.familiar else len(table))
+            for column in table.values()
+        ]
+        sizes = np.arange(len(rows) + 2.0)
+        self.xlogx = sizes * np.log(np.maximum(sizes, 1))
+        self.scratch = np.zeros((2, kinds), np.int32)
+        self.spare = np.zeros(len(rows) + 1, np.int32)
+
+    def grow(self, start: int, stop: int, patience: int, depth: int) -> Grown:
+        rows = self.orders[-1, start:stop]
+        counts = np.bincount(self.labels[rows], minlength=self.kinds)
+        tally = {label: count for label, count in enumerate(counts.tolist()) if count}
+        leaf = Grown(Tree(tally), kernels.leaf_cost(counts.astype(np.float64)))
+        if len(tally) < 2 or depth == MAX_DEPTH:
+            return leaf
+        found = self._best_split(start, stop, counts.astype(np.int32))
+        if found is None:
+            return leaf
+        condition, price = found
+        inside = holds(condition, self.table[condition.column].values[rows])
+        yes_counts = np.bincount(self.labels[rows[inside]], minlength=self.kinds).astype(np.float64)
+        pays = kernels.leaf_cost(yes_counts) + kernels.leaf_cost(counts - yes_counts) + price
+        patience = self.patience if pays < leaf.cost else patience - 1
+        if patience < 0:
+            return leaf
+        self.mask[rows] = inside
+        kernels.partition(self.orders, start, stop, self.mask, self.spare)
+        middle = start + int(yes_counts.sum())
+        yes = self.grow(start, middle, patience, depth + 1)
+        no = self.grow(middle, stop, patience, depth + 1)
+        cost = yes.cost + no.cost + price
+        return Grown(Tree.split(condition, yes.tree, no.tree), cost) if cost < leaf.cost else leaf
+
+    def _best_split(self, start: int, stop: int, counts: Codes) -> tuple[Condition, float] | None:
+        least, best = 1e299, None
+        for place, (key, column) in enumerate(self.table.items()):
+            cost, price, *split = kernels.best_split(
+                column.values,
+                self.orders[place, start:stop],
+                self.labels,
+                column.categorical,
+                counts,
+                self.xlogx,
+                self.scratch,
+            )
+            if cost + self.prices[place] < least - 1e-6:
+                least, best = cost + self.prices[place], (key, split, price + self.prices[place])
+        return best and (split_condition(best[0], *best[1]), best[2])
+
+
+def split_condition(column: int, kind: float, low: float, high: float) -> Condition:
+    if kind == kernels.SEEN:
+        return Condition.seen(column)
+    if kind == kernels.EQUAL:
+        return Condition.among(column, low)
+    return Condition.below(column, low, high, unseen=kind == kernels.BELOW_OR_UNSEEN)

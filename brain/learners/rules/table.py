@@ -1,0 +1,86 @@
+"""Training steps as columns, and conditions applied to whole columns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brain.learners.dataset import Dataset
+from brain.learners.rules.condition import COMPARISONS, Condition
+from brain.learners.rules.tree import Tree
+
+Floats: TypeAlias = NDArray[np.float64]
+Codes: TypeAlias = NDArray[np.int32]
+Mask: TypeAlias = NDArray[np.bool_]
+Rows: TypeAlias = NDArray[np.intp]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    values: Floats
+    categorical: bool = False
+    familiar: bool = False
+    """Known to matter to the expert, and so preferred where several columns explain as much."""
+
+    @cached_property
+    def order(self) -> Codes:
+        """The rows by rising value, with the unobserved ones last."""
+        return np.argsort(self.values).astype(np.int32)
+
+    @cached_property
+    def levels(self) -> Floats:
+        """The distinct observed values, rising."""
+        return np.unique(self.values[~np.isnan(self.values)])
+
+    @cached_property
+    def hides(self) -> bool:
+        return bool(np.isnan(self.values).any())
+
+
+Table: TypeAlias = Mapping[int, Column]
+
+
+def feature_table(dataset: Dataset, familiar: set[int] | None = None) -> dict[int, Column]:
+    """A column for each feature, under its place in the schema."""
+    return {
+        place: Column(
+            np.ascontiguousarray(dataset.values[:, place]),
+            feature.kind != "number",
+            place in (familiar or ()),
+        )
+        for place, feature in enumerate(dataset.schema.features)
+    }
+
+
+def holds(condition: Condition, values: Floats) -> Mask:
+    """`Condition.holds` for each of its column's values."""
+    mask: Mask
+    if condition.is_threshold:
+        mask = COMPARISONS[condition.op](values, condition.operand)
+    else:
+        mask = np.zeros(len(values), np.bool_)
+        for value in condition.operand:
+            mask |= values == value
+        if condition.op == "not in":
+            mask = ~mask & (values == values)
+    return mask | np.isnan(values) if condition.unseen else mask
+
+
+def leaf_rows(tree: Tree, table: Table, rows: Rows) -> list[tuple[Tree, Rows]]:
+    """Each leaf, with those of the rows that reach it."""
+    if tree.condition is None:
+        return [(tree, rows)]
+    mask = holds(tree.condition, table[tree.condition.column].values[rows])
+    yes, no = tree.branches
+    return leaf_rows(yes, table, rows[mask]) + leaf_rows(no, table, rows[~mask])
+
+
+def predicted(tree: Tree, table: Table, rows: Rows) -> Codes:
+    """The tree's label for each of the rows, which are in rising order."""
+    labels = np.zeros(len(rows), np.int32)
+    for leaf, reached in leaf_rows(tree, table, rows):
+        labels[np.searchsorted(rows, reached)] = leaf.label
+    return labels
