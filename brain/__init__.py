@@ -38,8 +38,10 @@ if TYPE_CHECKING:
     from brain.policy import AnyPolicy, Decision, Policy, Reactive, chance, replay
     from brain.progress import track
     from brain.schema import Schema
-    from brain.server import serve
-    from brain.serving.caller import connect
+    from brain.server import Server, serve
+    from brain.serving.caller import RemoteAgent, connect
+    from brain.serving.link import NoAnswerError
+    from brain.serving.protocol import Limits, RequestError
     from brain.settings import setting
     from brain.sources import open_policy
     from brain.traces.reader import Reader, read_bytes
@@ -78,8 +80,10 @@ _HOMES = {
     "policy": ["AnyPolicy", "Decision", "Policy", "Reactive", "chance", "replay"],
     "progress": ["track"],
     "schema": ["Schema"],
-    "server": ["serve"],
-    "serving.caller": ["connect"],
+    "server": ["Server", "serve"],
+    "serving.caller": ["RemoteAgent", "connect"],
+    "serving.link": ["NoAnswerError"],
+    "serving.protocol": ["Limits", "RequestError"],
     "settings": ["setting"],
     "sources": ["open_policy"],
     "traces.reader": ["Reader", "read_bytes"],
@@ -102,12 +106,14 @@ __all__ = [
     "Episode",
     "Explanation",
     "Learner",
+    "Limits",
     "ListenedAgent",
     "LiveEpisode",
     "LocalAgent",
     "Meta",
     "Model",
     "ModelError",
+    "NoAnswerError",
     "Options",
     "Outcome",
     "Percept",
@@ -116,8 +122,11 @@ __all__ = [
     "Profile",
     "Reactive",
     "Reader",
+    "RemoteAgent",
+    "RequestError",
     "Schema",
     "SchemaError",
+    "Server",
     "SettingError",
     "Situation",
     "Step",
