@@ -11,20 +11,21 @@ from brain.learners.scoring import LARGEST, Floats, stored
 from brain.schema import Schema
 
 _MOST_CATEGORIES = 64  # for one feature: rarer values get no input of their own
+_USUAL = 0.1  # the share of steps at which one value of a number gets a flag of its own
 _FARTHEST = 10.0  # standard deviations
 
-NUMBER, CATEGORY, MISSING = range(3)
+NUMBER, VALUE, MISSING = range(3)
 
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    """Each input is a standardised number, a flag for one category, or a flag for not observed."""
+    """Each input is a standardised number, a flag for one value, or a flag for not observed."""
 
     kinds: NDArray[np.int64]
     places: NDArray[np.int64]
     """The feature that each reads."""
     centres: Floats
-    """A number's mean, or a category's code."""
+    """A number's mean, or the value that is flagged."""
     spreads: Floats
 
     def __len__(self) -> int:
@@ -36,12 +37,15 @@ class Inputs:
         for place, feature in enumerate(dataset.schema.features):
             column = dataset.values[:, place].clip(-LARGEST, LARGEST)
             observed = column[~np.isnan(column)]
+            values, counts = np.unique(observed, return_counts=True)
             if feature.kind == "category":
-                codes, counts = np.unique(observed, return_counts=True)
-                commonest = codes[np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]]
-                inputs += [(CATEGORY, place, code, 1.0) for code in commonest]
+                commonest = values[np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]]
+                inputs += [(VALUE, place, code, 1.0) for code in commonest]
             elif (spread := float(observed.std())) > 1 / LARGEST:
                 inputs.append((NUMBER, place, observed.mean(), spread))
+                # Experts test for exact values, like a direction of 0, which no slope can pick out.
+                usual = values[counts >= max(2, _USUAL * len(observed))] if len(values) > 2 else []
+                inputs += [(VALUE, place, value, 1.0) for value in usual]
             if len(observed) < len(column):
                 inputs.append((MISSING, place, 0.0, 1.0))
         return cls._of_table(np.array(inputs).reshape(-1, 4))

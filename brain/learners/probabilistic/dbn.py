@@ -4,7 +4,7 @@ EM learns P(C given previous C, previous action, percept) and P(action given C, 
 
 Departures: the thesis fixes the number of states and runs EM once; we restart it and try several
 sizes. The percept is the features that a search finds telling, cut at thresholds, or all of them
-as they are, or none, whichever explains the expert best. Where the thesis's tables have an empty row, ours
+as they are if that explains the expert better. Where the thesis's tables have an empty row, ours
 take the nearest known percept, or the previous action alone.
 """
 
@@ -19,7 +19,7 @@ from brain.explanation import Explanation
 from brain.learners.dataset import Dataset
 from brain.learners.parameters import Parameters
 from brain.learners.probabilistic.chain import START, Belief, Chain, HiddenStateLearner
-from brain.learners.probabilistic.grid import Alphabet, Grid
+from brain.learners.probabilistic.grid import Alphabet
 from brain.learners.scoring import Row, ScoringModel
 from brain.model import Data
 from brain.schema import Schema
@@ -37,11 +37,11 @@ class Dbn(HiddenStateLearner):
         from brain.learners.probabilistic.grid_search import full_grid, search_grid
 
         dataset = Dataset.of(episodes)
-        telling = search_grid(dataset, self.rows, given=previous_actions(dataset) - START)
+        reactive, previous = search_grid(dataset, self.rows), previous_actions(dataset) - START
+        telling = search_grid(dataset, self.rows, start=reactive, given=previous)
         fits = []
-        # The search knows no state: it misses a feature that only moves the state, and keeps
-        # one that only echoes it. So all features, and none, are tried too.
-        for grid in dict.fromkeys([telling, full_grid(dataset, self.rows) or telling, Grid()]):
+        # A feature that only moves the state tells nothing by itself, and the search misses it.
+        for grid in dict.fromkeys([telling, full_grid(dataset, self.rows) or telling]):
             alphabet, symbols = Alphabet.of(grid, dataset.values)
             lessons = Lessons(dataset, symbols)
             fits.append((alphabet, *lessons.fit(self.states, self.restarts, self.rounds, seed)))

@@ -43,7 +43,7 @@ def search_grid(
         if finer is None:
             break
         grid = finer
-    return search.without_idle_thresholds(grid)
+    return search.without_idle_thresholds(grid, start)
 
 
 class _Search:
@@ -72,10 +72,11 @@ class _Search:
                     best, shortest = finer, length
         return best
 
-    def without_idle_thresholds(self, grid: Grid) -> Grid:
+    def without_idle_thresholds(self, grid: Grid, start: Grid) -> Grid:
         """An early threshold is often a compromise that later, exact ones make needless."""
+        fixed = {scale.place: scale.marks for scale in start.scales}
         for scale in [scale for scale in grid.scales if not scale.discrete]:
-            for mark in scale.marks:
+            for mark in sorted({*scale.marks} - {*fixed.get(scale.place, ())}):
                 coarser = replace(scale, marks=tuple(each for each in scale.marks if each != mark))
                 loss = self._length(self._cells(grid.replacing(coarser)))
                 if loss - self._length(self._cells(grid)) < self.price:
