@@ -1,0 +1,91 @@
+"""The edit similarity of runs (as Gunaratne 2018 describes it in 3.3), with the vote of `knn`.
+
+The distance is the fewest elements to insert, delete or replace to make one run the other. We take
+the newest n elements, compare percepts as symbols, and call 1 - distance / n the similarity.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from brain.learners.cases.learner import run_length
+from brain.learners.cases.model import Knowledge
+from brain.learners.cases.retrieval import Allowed, Retrieval, admit, kernel, within
+from brain.learners.cases.similarity import Floats, Ints
+from brain.learners.cases.symbols import ABSENT, OverSymbols, SymbolRuns
+
+
+@dataclass(frozen=True)
+class Edit(OverSymbols):
+    suits = "An expert whose routine recurs with a step added or left out here and there."
+
+    n: int = run_length(11, at_most=63)  # a run must fit in the bits of one integer
+
+    @property
+    def method(self) -> str:
+        return f"The {self.k} cases whose newest {self.n} elements are fewest edits away vote."
+
+    def retrieval(self, knowledge: Knowledge) -> Retrieval:
+        return _ByEdits(self, knowledge)
+
+
+class _ByEdits(SymbolRuns):
+    def __init__(self, learner: Edit, knowledge: Knowledge) -> None:
+        super().__init__(learner, knowledge)
+        times = np.arange(learner.n + 1.0)
+        self._in_common = np.minimum.outer(times, times)
+
+    def nearest(self, query: Ints, allowed: Allowed) -> tuple[Ints, Floats]:
+        shared = self.overlaps(query, self._in_common)
+        return _fewest_edits(
+            query, shared, self.k, allowed, self.runs, self.lessons, self.counts, self.size
+        )
+
+
+@kernel
+def _fewest_edits(
+    query: Ints,
+    shared: Floats,
+    k: int,
+    allowed: Allowed,
+    runs: Ints,
+    lessons: Ints,
+    counts: Ints,
+    symbols: int,
+) -> tuple[Ints, Floats]:
+    """Each query element that a run lacks costs an edit, so most runs need no closer look."""
+    places = np.zeros(symbols, np.int64)
+    for at, symbol in enumerate(query):
+        if symbol != ABSENT:
+            places[symbol] |= 1 << at
+    best, limit = np.full(k, np.inf), np.inf
+    found, edits, size = np.empty(len(runs), np.int64), np.empty(len(runs)), 0
+    for entry in range(len(runs)):
+        if len(query) - shared[entry] <= limit and allowed[lessons[entry]]:
+            found[size], edits[size] = entry, _distance(places, len(query), runs[entry])
+            limit = admit(best, edits[size], counts[entry])
+            size += 1
+    found, edits = within(found, edits, size, limit)
+    for at in range(len(edits)):
+        edits[at] /= runs.shape[1]
+    return found, edits
+
+
+@kernel
+def _distance(places: Ints, length: int, run: Ints) -> int:
+    """Levenshtein's table, a column at a time as bits (Myers 1999).
+
+    `places` marks where each symbol is in the query. `up` and `down` mark where a cell is one more
+    or less than the cell above it; `more` and `less`, than the cell to its left.
+    """
+    up, down, distance = -1, 0, length
+    for symbol in run:
+        if symbol == ABSENT:
+            break
+        match = places[symbol] | down
+        level = (((match & up) + up) ^ up) | match
+        more, less = down | ~(level | up), up & level
+        distance += ((more >> (length - 1)) & 1) - ((less >> (length - 1)) & 1)
+        more, less = (more << 1) | 1, less << 1
+        up, down = less | ~(level | more), more & level
+    return distance

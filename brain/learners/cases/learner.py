@@ -1,0 +1,101 @@
+"""What the case-based learners share: their settings, and the way from episodes to a model."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from brain.episode import Episode
+from brain.learners.cases.casebase import Casebase
+from brain.learners.cases.model import CaseModel, Knowledge
+from brain.learners.cases.retrieval import Retrieval
+from brain.learners.cases.similarity import Similarity
+from brain.learners.cases.thinning import balanced, condensed
+from brain.learners.cases.weights import learned_weights
+from brain.learners.dataset import Dataset
+from brain.learners.parameters import Parameters
+from brain.model import Data, Learner
+from brain.schema import Schema
+from brain.settings import setting
+
+
+@dataclass(frozen=True)
+class CaseBased(Learner):
+    compare: Literal["scaled", "absolute", "equality"] = setting(
+        "scaled", "How numbers compare: scaled to each feature's spread, absolute or equality."
+    )
+    similarities: dict[str, str] = setting(
+        {},
+        "The same for single features, or the difference that halves similarity: x:equality,y:2.",
+    )
+    weights: dict[str, float] = setting({}, "Feature weights, 1 unless given: ball.*:3,time:0.")
+    balance: bool = setting(False, "Thin out the cases of common actions.")
+    condense: bool = setting(False, "Keep only the cases that the others would get wrong.")
+    learn_weights: bool = setting(False, "Learn the feature weights from the cases.")
+
+    @property
+    @abstractmethod
+    def elements(self) -> int:
+        """How many elements of a run it compares, percepts and actions alike."""
+
+    @property
+    @abstractmethod
+    def method(self) -> str:
+        """How it decides, in a sentence for `explain`."""
+
+    @abstractmethod
+    def retrieval(self, knowledge: Knowledge) -> Retrieval: ...
+
+    def fit(self, episodes: Sequence[Episode], *, seed: int) -> CaseModel:
+        dataset, chance = Dataset.of(episodes), np.random.default_rng(seed)
+        casebase = Casebase.of(dataset)
+        similarity = Similarity.of(
+            dataset.schema, casebase.percepts, self.compare, self.similarities, self.weights
+        )
+        if self.balance:
+            casebase = balanced(casebase, chance)
+        knowledge = self.study(Knowledge(casebase, similarity), chance).trimmed(self.elements)
+        return self._model(dataset.schema, knowledge, Parameters.fit(dataset))
+
+    def study(self, knowledge: Knowledge, chance: np.random.Generator) -> Knowledge:
+        """Learn the weights and condense the cases, where the settings ask for it."""
+        casebase, similarity = knowledge.casebase, knowledge.similarity
+        if self.learn_weights:
+            similarity = replace(similarity, weights=learned_weights(casebase, similarity, chance))
+        knowledge = Knowledge(casebase, similarity)
+        if self.condense:
+            return condensed(knowledge, self.retrieval, self.elements, chance)
+        return knowledge
+
+    def load(self, schema: Schema, data: Data) -> CaseModel:
+        knowledge = Knowledge(
+            Casebase.from_data(schema, data["casebase"]),
+            Similarity.from_data(schema, data["similarity"]),
+            data["extras"],
+        )
+        return self._model(schema, knowledge, Parameters.from_data(schema, data["parameters"]))
+
+    def _model(self, schema: Schema, knowledge: Knowledge, parameters: Parameters) -> CaseModel:
+        retrieval = self.retrieval(knowledge)
+        return CaseModel(schema, knowledge, parameters, retrieval, self.elements, self.method)
+
+
+@dataclass(frozen=True)
+class KNearest(CaseBased):
+    k: int = setting(5, "How many of the nearest cases vote.", at_least=1, at_most=10_000)
+
+
+def run_length(default: int, at_most: int = 1001) -> int:
+    about = "How many of the newest elements it compares, percepts and actions alike."
+    return setting(default, about, at_least=1, at_most=at_most)
+
+
+@dataclass(frozen=True)
+class OverRuns(KNearest):
+    n: int = run_length(11)
+
+    @property
+    def elements(self) -> int:
+        return self.n

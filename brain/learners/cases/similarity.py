@@ -1,0 +1,140 @@
+"""How alike two percepts are: the weighted mean of their features' similarities (thesis 3.2.1).
+
+Every feature compares by one formula, `scale / (scale + |difference|)`. A vanishing scale makes
+that equality. A value that is not observed stands far from every other, so it counts 0 against an
+observed one and 1 against its like. Retrieval works with the *loss*, 1 - similarity.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brain.errors import SettingError
+from brain.model import Data
+from brain.schema import Feature, Schema, as_number
+
+T = TypeVar("T")
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+
+EQUALITY = 1e-100
+LARGEST = 1e100
+UNOBSERVED = 1e150
+_NAMED_SCALES = {"equality": EQUALITY, "absolute": 1.0}
+
+
+@dataclass(frozen=True)
+class Similarity:
+    scales: Floats
+    """For each feature, the difference at which its similarity has fallen to a half."""
+    weights: Floats
+    """Each feature's share of the mean."""
+
+    @classmethod
+    def of(
+        cls,
+        schema: Schema,
+        values: Floats,
+        compare: str,
+        similarities: Mapping[str, str],
+        weights: Mapping[str, float],
+    ) -> "Similarity":
+        """From a learner's settings, and the values that training shows."""
+        ways = [compare if each.kind == "number" else "equality" for each in schema.features]
+        for place, way in _by_feature(schema, similarities, "similarities"):
+            ways[place] = way
+        shares = np.ones(len(ways))
+        for place, weight in _by_feature(schema, weights, "weights"):
+            if not 0 <= weight <= LARGEST:
+                raise SettingError(f"weights: {weight} is not a weight. Give a number from 0 up.")
+            shares[place] = weight
+        if len(shares) and not shares.any():
+            raise SettingError("weights: every feature has weight 0. Leave one to compare.")
+        scales = map(_scale, schema.features, ways, values.T)
+        return cls(np.fromiter(scales, float), shares / shares.sum())
+
+    def losses(self, these: Floats, those: Floats) -> Floats:
+        """Of percepts along the last axis, which broadcast."""
+        gaps = np.abs(these - those)
+        return (gaps / (gaps + self.scales)) @ self.weights
+
+    def describe(self, schema: Schema) -> list[str]:
+        """A line for each feature, the weightiest first."""
+        lines = []
+        for place in np.argsort(-self.weights, kind="stable"):
+            scale, weight = self.scales[place], self.weights[place]
+            way = "equal or not" if scale == EQUALITY else f"half as similar {scale:.3g} apart"
+            use = f"weight {weight:.2f}, {way}" if weight else "ignored"
+            lines.append(f"{schema.feature_names[place]}: {use}")
+        return lines
+
+    def to_data(self) -> Data:
+        return {"scales": self.scales, "weights": self.weights}
+
+    @classmethod
+    def from_data(cls, schema: Schema, data: Data) -> "Similarity":
+        shape = (len(schema.features),)
+        return cls(
+            checked_floats(data["scales"], shape, EQUALITY, LARGEST),
+            checked_floats(data["weights"], shape, 0, 1),
+        )
+
+
+def comparable(row: Sequence[float]) -> list[float]:
+    """An encoded percept as the formula needs it. `comparable_rows` does the same for a table."""
+    return [x if -LARGEST <= x <= LARGEST else _out_of_range(x) for x in row]
+
+
+def comparable_rows(values: Floats) -> Floats:
+    return np.nan_to_num(np.clip(values, -LARGEST, LARGEST), nan=UNOBSERVED)
+
+
+def _out_of_range(value: float) -> float:
+    return UNOBSERVED if value != value else max(-LARGEST, min(value, LARGEST))
+
+
+def checked_floats(stored: object, shape: tuple[int, ...], low: float, high: float) -> Floats:
+    array = np.array(stored, dtype=np.float64, order="C")
+    if array.shape != shape or not ((low <= array) & (array <= high)).all():
+        raise ValueError(f"expected {shape} numbers from {low} to {high}")
+    return array
+
+
+def _by_feature(schema: Schema, given: Mapping[str, T], setting: str) -> Iterator[tuple[int, T]]:
+    """Each feature's place with its value. A name may be a pattern, such as `ball.*`."""
+    names = schema.feature_names
+    for pattern, value in given.items():
+        places = [at for at, name in enumerate(names) if name == pattern] or [
+            at for at, name in enumerate(names) if fnmatchcase(name.casefold(), pattern.casefold())
+        ]
+        if not places:
+            raise SettingError(
+                f"{setting}: the traces have no feature {pattern!r:.60}. "
+                f"Choose from {', '.join(names):.300}."
+            )
+        yield from ((place, value) for place in places)
+
+
+def _scale(feature: Feature, way: str, column: Floats) -> float:
+    if way != "scaled" and way not in _NAMED_SCALES and not as_number(way) > 0:
+        raise SettingError(
+            f"similarities: {way!r:.40} is not a way to compare {feature.name!r}. Choose from "
+            "scaled, absolute, equality, or give the difference at which similarity halves."
+        )
+    if feature.kind == "category":  # its codes have no order
+        return EQUALITY
+    scale = _spread(column) if way == "scaled" else _NAMED_SCALES.get(way, as_number(way))
+    return min(max(scale, EQUALITY), LARGEST)
+
+
+def _spread(column: Floats) -> float:
+    """The interquartile range of the distinct values: no outlier or common value sways it."""
+    distinct = np.unique(column[column != UNOBSERVED])
+    if len(distinct) <= 2:  # a flag, however it is coded
+        return EQUALITY
+    low, high = np.quantile(distinct, [0.25, 0.75])
+    return float(high - low)
