@@ -4,15 +4,13 @@ from typing import Any
 
 import click
 
-from brain.agent import Agent
 from brain.cli import games, options
 from brain.cli.record import recorded
 from brain.client import Client
 from brain.playing.comparison import compare
 from brain.playing.corrections import CorrectedAgent
 from brain.playing.experts import KEYBOARD, open_model
-
-DEFAULT_ADDRESS = "tcp://127.0.0.1:5555"
+from brain.serving.addresses import DEFAULT_ADDRESS
 
 
 def _command_for(name: str, client: Client) -> click.Command:
@@ -22,6 +20,8 @@ def _command_for(name: str, client: Client) -> click.Command:
         metavar="ADDRESS",
         help=f"Ask a running `brain serve`.  [default: {DEFAULT_ADDRESS}]",
     )
+    @click.option("--name", "served", metavar="NAME", help="Which of the server's models to ask.")
+    @click.option("--keys", type=Path, metavar="DIR", help="A client's folder from `brain keys`.")
     @click.option("--model", metavar="MODEL", help="Play a model file or package.module:object.")
     @games.expert_option(client, "--expert", "Let an expert play")
     @click.option(
@@ -51,6 +51,8 @@ def _command_for(name: str, client: Client) -> click.Command:
     @options.as_json
     def play(
         connect: str | None,
+        served: str | None,
+        keys: Path | None,
         model: str | None,
         expert: str | None,
         rival: str | None,
@@ -60,8 +62,10 @@ def _command_for(name: str, client: Client) -> click.Command:
         as_json: bool,
         **own: Any,
     ) -> None:
-        if sum(source is not None for source in (connect, model, expert)) > 1:
-            raise click.UsageError("Give only one of --connect, --model and --expert.")
+        if sum(source is not None for source in (connect or served or keys, model, expert)) > 1:
+            raise click.UsageError(
+                "Give only one of --connect (with its --name and --keys), --model and --expert."
+            )
         if teacher is not None and record is None:
             raise click.UsageError("--correct-with needs --record DIR to keep the corrections.")
         if rival == KEYBOARD:
@@ -69,8 +73,13 @@ def _command_for(name: str, client: Client) -> click.Command:
         with ExitStack() as held:
             if expert is not None:
                 agent = games.hold_expert(held, client, expert)
+            elif model is not None:
+                agent = open_model(model)
             else:
-                agent = held.enter_context(_open_clone(model, connect))
+                from brain.serving import caller
+
+                address = connect or DEFAULT_ADDRESS
+                agent = held.enter_context(caller.connect(address, model=served, keys=keys))
             if record is not None:
                 agent = recorded(held, agent, record)
             if teacher is not None:
@@ -88,14 +97,6 @@ def _command_for(name: str, client: Client) -> click.Command:
         f"brain play {name} --model clone.brain --compare {games.some_expert(client)}",
     ]
     return games.finished(play, client, client.options("play"), examples)
-
-
-def _open_clone(model: str | None, address: str | None) -> Agent:
-    if model is not None:
-        return open_model(model)
-    from brain.serving.caller import connect
-
-    return connect(address or DEFAULT_ADDRESS)
 
 
 command = games.ClientCommands(

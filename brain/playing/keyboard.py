@@ -112,7 +112,7 @@ class _KeyboardEpisode(LiveEpisode):
             f"{name}={value:.3g}" if isinstance(value, float) else f"{name}={value}"
             for name, value in turn.seen.percept.items()
         )
-        choices = (f"{name} [{' or '.join(keys)}]" for name, keys in keys_for.items())
+        choices = (f"{name} [{'/'.join(keys)}]" for name, keys in keys_for.items())
         lines = [
             f"{client.name}, episode {self._number}, step {self._step}",
             client.picture(turn.scene, self._meta),

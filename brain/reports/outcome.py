@@ -49,7 +49,7 @@ def _figures(outcome: Outcome, prefix: str = "") -> dict[str, object]:
     return figures
 
 
-def headline(outcome: Outcome, most: int = 5) -> dict[str, object]:
+def headline(outcome: Outcome, most: int = 4) -> dict[str, object]:
     """The first few numbers, which fit in one row of a table."""
     numbers = [(key, value) for key, value in outcome.items() if isinstance(value, int | float)]
     return dict(numbers[:most])
