@@ -109,4 +109,4 @@ def spoken(action: Action) -> str:
 
 
 def _number(value: float) -> str:
-    return f"{round(max(-1e5, min(value, 1e5)), 4):g}"
+    return f"{round(max(-1e5, min(value, 1e5)), 4):.10g}"

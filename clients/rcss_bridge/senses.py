@@ -1,6 +1,7 @@
 """What one player knows, message by message, and the percept that this makes."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -32,7 +33,10 @@ PLACING_MODES = ("before_kick_off", "goal_ours", "goal_theirs")
 
 _NOTHING: dict[str, Value] = dict.fromkeys(FEATURES)
 _GOAL = re.compile(r"goal_([lr])_([0-9]{1,4})")
-_NOT_MODES = ("half_time", "time_extended", "time_up", "yellow_card", "red_card", "drop_ball")
+_NOT_MODES = (
+    *("half_time", "time_extended", "time_up", "drop_ball"),
+    *("yellow_card", "red_card", "goalie_catch_ball"),
+)
 _LANDMARKS_USED = 5
 
 
@@ -41,6 +45,7 @@ class Senses:
 
     def __init__(self, hello: Hello, side: str, number: int | None, mode: str) -> None:
         self.team = hello.team
+        self.goalie = hello.goalie
         self.side = side
         self.number = number
         self.mode = by_role(mode, side)
@@ -74,7 +79,19 @@ class Senses:
             self.mode = by_role(call, self.side)
 
     def identity(self) -> dict[str, object]:
-        return {"team": self.team, "side": self.side, "number": self.number}
+        """Who it is, for an episode's meta."""
+        who: dict[str, object] = {"team": self.team, "side": self.side, "number": self.number}
+        return who | {"goalie": self.number} if self.goalie else who
+
+    def may(self, command: str) -> bool:
+        """Whether the server would run this body command now."""
+        if command != "move" or self.mode in PLACING_MODES:
+            return True
+        return self.goalie and self.mode == "free_kick_ours"
+
+    def did(self, command: str, params: Mapping[str, float]) -> None:
+        if command == "move" and self.mode in PLACING_MODES:
+            self.home = complex(params["x"], params["y"])
 
     @property
     def time(self) -> int:

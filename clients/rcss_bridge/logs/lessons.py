@@ -10,7 +10,7 @@ from brain import Action, Episode, Situation, Step, Turn
 from .. import commands, messages
 from ..commands import BODY_COMMANDS, NECK, OPTIONAL, Hello
 from ..habits import PACES, SYNCH_SEE_VERSION, Habits, start_key
-from ..senses import BASIC_FEATURES, PLACING_MODES, Senses
+from ..senses import BASIC_FEATURES, Senses
 
 FROZEN_AFTER = 200
 """A player that ends on this many repeats of one command has stopped listening."""
@@ -78,8 +78,7 @@ class Pairing:
             self.left_out[EXTRA] += 1
             return
         params = commands.parameters(name, arguments)
-        may_move = senses.mode in PLACING_MODES or self._hello.goalie
-        if params is None or (name == "move" and not may_move):
+        if params is None or not senses.may(name):
             self.left_out[REFUSED] += 1
             return
         opening = name == "move" and not self._has_acted
@@ -90,9 +89,9 @@ class Pairing:
             self.left_out[BLIND] += 1
         else:
             self._lesson = self._lesson_now(senses, name, params)
-        if name == "move" and senses.mode in PLACING_MODES:
-            senses.home = complex(params["x"], params["y"])
-            self._start = senses.home if opening else self._start
+        senses.did(name, params)
+        if opening:
+            self._start = senses.home
 
     def _lesson_now(self, senses: Senses, name: str, params: dict[str, float]) -> Lesson:
         if senses.cycle % 8 < 3 and (body := senses.body):  # a sample tells the usual view

@@ -1,0 +1,160 @@
+"""A real rcssserver, started for one match and watched through its trainer's port."""
+
+import os
+import re
+import shutil
+import subprocess
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import monotonic
+
+from brain import SettingError
+
+from .. import messages, network
+from ..network import ServerError
+from ..player import JOIN_SECONDS
+
+INSTALL_PAGE = "https://github.com/rcsoccersim/rcssserver"
+
+_GOAL = re.compile(r"\bgoal_([lr])_([0-9]+)")
+_PLAYER = re.compile(r'\(\(p "([^"]+)"')
+_TEAM = re.compile(r"\(team ([lr]) ([^)]+)\)")
+_TIME = re.compile(r"\((?:ok \w+|hear(?: referee)?) ([0-9]+)")
+_LOOK_SECONDS = 0.05
+_CLOCK_SECONDS = 0.5
+
+
+class Rcssserver:
+    """It kicks off when told to, and every player has the default type, so that sides are even."""
+
+    def __init__(self, cycles: int, *, real_time: bool = False, logs: Path | None = None) -> None:
+        program = shutil.which("rcssserver")
+        if program is None:
+            raise SettingError(
+                f"rcssserver is not on PATH. Install it from {INSTALL_PAGE}, or use --on pitch."
+            )
+        if cycles % 20:
+            raise SettingError(
+                f"rcssserver times a half in whole seconds, so {cycles} cycles cannot be played. "
+                "Give --cycles a multiple of 20."
+            )
+        self.cycles, self.real_time = cycles, real_time
+        self.goals = {"l": 0, "r": 0}
+        self.time = 0
+        self.done = False
+        self.wake_at = 0.0
+        self._started = self._answered = False
+        self._teams: dict[str, str] = {}
+        self._players: list[str] = []
+        self._deadline = monotonic() + JOIN_SECONDS
+
+        with ExitStack() as held:
+            self.sockets = (held.enter_context(network.bound()),)
+            port, trainer_port, coach_port = _free_ports(3)
+            self.address = network.LOOPBACK, port
+            self._trainer = network.LOOPBACK, trainer_port
+            folder = held.enter_context(TemporaryDirectory(prefix="brain-rcssserver-"))
+            settings = _settings(cycles, real_time, logs)
+            settings |= {"port": port, "coach_port": trainer_port, "olcoach_port": coach_port}
+            self._errors = Path(folder, "errors.txt")
+            self._process = subprocess.Popen(
+                [
+                    program,
+                    "player::allow_mult_default_type=true",
+                    *(f"server::{name}={value}" for name, value in settings.items()),
+                ],
+                cwd=folder,
+                env=os.environ | {"RCSS_CONF_DIR": folder},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=held.enter_context(self._errors.open("wb")),
+            )
+            held.callback(self._stop)
+            self._held = held.pop_all()
+
+    def present(self, side: str) -> int:
+        return self._players.count(self._teams.get(side, ""))
+
+    def kick_off(self) -> None:
+        self._started, self.wake_at = True, 0.0
+
+    def truth(self, side: str) -> None:
+        return None
+
+    def attend(self) -> None:
+        for datagram, (_, port) in network.arrivals(self.sockets[0]):
+            message = messages.text_of(datagram)
+            if not self._answered and message.startswith("(init ok)"):
+                self._answered, self._trainer = True, (network.LOOPBACK, port)
+                self._send("(ear on)")
+            if port == self._trainer[1]:
+                self._hear(message)
+        now = monotonic()
+        if self.done or now < self.wake_at:
+            return
+        if self._process.poll() is not None or (not self._answered and now > self._deadline):
+            said = self._errors.read_text(errors="replace").strip()[-300:] or "nothing"
+            raise ServerError(f"rcssserver stopped at cycle {self.time}. It said: {said}")
+        if not self._answered:
+            self._send("(init (version 9))")
+        elif not self._started:
+            self._send("(team_names)")
+            self._send("(look)")
+        else:
+            self._send("(check_ball)" if self.time else "(start)")
+        self.wake_at = now + (_CLOCK_SECONDS if self.time else _LOOK_SECONDS)
+
+    def close(self) -> None:
+        self._held.close()
+
+    def _hear(self, message: str) -> None:
+        if time := _TIME.match(message):
+            self.time = int(time[1])
+        if message.startswith("(ok look"):
+            self._players = _PLAYER.findall(message)
+        elif message.startswith("(ok team_names"):
+            self._teams = dict(_TEAM.findall(message))
+        elif message.startswith("(ok start"):
+            self.time = self.time or 1
+        elif message.startswith("(hear") and "referee" in message.split()[:3]:
+            if goal := _GOAL.search(message):
+                self.goals[goal[1]] = int(goal[2])
+            self.done |= "time_over" in message
+
+    def _send(self, message: str) -> None:
+        with suppress(OSError):
+            self.sockets[0].sendto(f"{message}\0".encode(), self._trainer)
+
+    def _stop(self) -> None:
+        """Gently first: it names and closes its logs as it exits."""
+        self._process.terminate()
+        try:
+            self._process.wait(10)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+
+
+def _settings(cycles: int, real_time: bool, logs: Path | None) -> dict[str, object]:
+    settings: dict[str, object] = {
+        "synch_mode": str(not real_time).lower(),
+        "half_time": cycles // 20,
+        "nr_extra_halfs": 0,
+        "penalty_shoot_outs": "false",
+        "coach_w_referee": "true",
+        "auto_mode": "true",
+        "connect_wait": 10**6,
+        "kick_off_wait": 20,
+        "game_logging": str(logs is not None).lower(),
+        "text_logging": str(logs is not None).lower(),
+    }
+    if logs is not None:
+        logs.mkdir(parents=True, exist_ok=True)
+        settings |= dict.fromkeys(("game_log_dir", "text_log_dir"), f"'{logs.resolve()}'")
+    return settings
+
+
+def _free_ports(count: int) -> list[int]:
+    with ExitStack() as held:
+        return [held.enter_context(network.bound()).getsockname()[1] for _ in range(count)]

@@ -1,0 +1,1 @@
+"""A small, seeded stand-in for rcssserver that speaks the same protocol."""
