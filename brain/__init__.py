@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     )
     from brain.evaluation.evaluate import evaluate
     from brain.explanation import Explanation
+    from brain.learners.checks import check_learner
     from brain.learners.dataset import Dataset
     from brain.listening import ListenedAgent
     from brain.model import Learner, Model
@@ -68,6 +69,7 @@ _HOMES = {
     ],
     "evaluation.evaluate": ["evaluate"],
     "explanation": ["Explanation"],
+    "learners.checks": ["check_learner"],
     "learners.dataset": ["Dataset"],
     "listening": ["ListenedAgent"],
     "model": ["Learner", "Model"],
@@ -138,6 +140,7 @@ __all__ = [
     "World",
     "WorldClient",
     "chance",
+    "check_learner",
     "check_world",
     "compare",
     "connect",

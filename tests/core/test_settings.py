@@ -16,7 +16,7 @@ class Knobs:
     keep_all: bool = setting(False, "a switch")
     vote: Literal["equal", "near"] = setting("equal", "a choice")
     ignore: tuple[str, ...] = setting((), "names")
-    weights: dict[str, float] = setting({}, "by name")  # noqa: RUF009
+    weights: dict[str, float] = setting({}, "by name")
 
 
 def test_text_fills_every_kind_of_setting():
