@@ -36,12 +36,15 @@ class Trial(NamedTuple):
     learner: str = "auto"
     over_socket: bool = False
     episodes: int = 100
+    cluttered: bool = False
 
 
 TRIALS = [
     Trial("vacuum", "zigzag", repeats_whole_runs),
     Trial("vacuum", "wall-follower", repeats_whole_runs),
     Trial("obstacle", "toggle", repeats_whole_runs),
+    Trial("vacuum", "zigzag", cluttered=True),
+    Trial("vacuum", "wall-follower", cluttered=True),
     Trial("vacuum", "smart-wall-follower"),
     Trial("vacuum", "fixed-sequence"),
     Trial("vacuum", "dirt-count"),
@@ -54,7 +57,8 @@ TRIALS = [
 
 def run(trial: Trial, seed: int) -> dict[str, object]:
     client = client_named(trial.client)
-    episodes = demonstrations(client, trial.expert, {"episodes": 20}, seed)
+    options = {"islands": False} if trial.cluttered else {}
+    episodes = demonstrations(client, trial.expert, {**options, "episodes": 20}, seed)
     model = brain.train(episodes, trial.learner)
     with ExitStack() as held:
         clone: brain.Agent = brain.LocalAgent(model)
@@ -62,10 +66,11 @@ def run(trial: Trial, seed: int) -> dict[str, object]:
             _, address = held.enter_context(served(model))
             clone = held.enter_context(brain.connect(address))
         expert = brain.open_expert(client, trial.expert)
-        outcome = brain.compare(client, clone, expert, {"episodes": trial.episodes}, seed=seed + 1)
+        unseen = {**options, "episodes": trial.episodes}
+        outcome = brain.compare(client, clone, expert, unseen, seed=seed + 1)
     comparison = outcome["comparison"]
     return {
-        "expert": trial.expert,
+        "expert": f"{trial.expert} --clutter" if trial.cluttered else trial.expert,
         "learner": trial.learner,
         "identical": f"{comparison['identical']} of {trial.episodes}",
         "agreement": f"{comparison['agreement']:.5f}",

@@ -37,6 +37,11 @@ class VacuumClient(WorldClient):
             click.Option(["--size"], default="10x10", metavar="WxH", help="Of generated maps."),
             click.Option(["--walls"], default=0.15, help="How much of them is wall.", **share),
             click.Option(["--dirt"], default=0.08, help="How much floor is dirty.", **share),
+            click.Option(
+                ["--islands/--clutter"],
+                default=True,
+                help="Keep blocks of wall apart, or let them form nooks and dead ends.",
+            ),
         ]
 
     def schedule(self, options: Options, profile: Profile) -> Sequence[Options]:
@@ -49,8 +54,8 @@ class VacuumClient(WorldClient):
     def world(self, seed: int, options: Options) -> VacuumWorld:
         if "map" in options:
             return VacuumWorld(options["map"])
-        size = _size(options["size"])
-        return VacuumWorld(generate_map(seed, *size, walls=options["walls"], dirt=options["dirt"]))
+        kind = {name: options[name] for name in ("walls", "dirt", "islands")}
+        return VacuumWorld(generate_map(seed, *_size(options["size"]), **kind))
 
     def picture(self, scene: Any, meta: Meta) -> str:
         layout = Map(tuple(cast(list[str], meta["map"])))

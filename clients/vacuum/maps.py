@@ -1,6 +1,7 @@
 """Maps: typed by a person, or generated from a seed."""
 
 from dataclasses import dataclass
+from itertools import product
 from math import ceil
 from pathlib import Path
 from random import Random
@@ -14,6 +15,7 @@ Square: TypeAlias = tuple[int, int]
 WALL, DIRT, START, FLOOR = "#", "*", "@", "."
 LONGEST_SIDE = 500
 _LARGEST_FILE = 4 * LONGEST_SIDE**2
+_TRIES_FOR_EACH_SQUARE = 3
 _LEGEND = "Draw # for a wall, * for dirt, @ for the start and . for floor."
 
 
@@ -76,19 +78,36 @@ def _check_letters(line: str, dotted: bool, where: str) -> None:
 
 
 def generate_map(
-    seed: int, width: int = 10, height: int = 10, *, walls: float = 0.15, dirt: float = 0.08
+    seed: int,
+    width: int = 10,
+    height: int = 10,
+    *,
+    walls: float = 0.15,
+    dirt: float = 0.08,
+    islands: bool = False,
 ) -> Map:
-    """Scatter blocks of wall and, on what can still be reached, dirt. Each is given as a share."""
+    """Scatter blocks of wall and, on what can still be reached, dirt. Each is given as a share.
+
+    `islands` keeps each block clear of the others and of the edge, so that, as on the thesis's
+    original maps, there is no dead end. Fewer blocks may then fit than `walls` asks for.
+    """
     chance = Random(seed)
     squares = [(x, y) for y in range(height) for x in range(width)]
     start = chance.choice(squares)
+    room = set(squares)
     blocked: set[Square] = set()
-    while len(blocked) < int(walls * (len(squares) - 1)):
+    for _ in range(_TRIES_FOR_EACH_SQUARE * len(squares)):
+        if len(blocked) >= int(walls * (len(squares) - 1)):
+            break
         left, top = chance.choice(squares)
-        columns = range(left, min(width, left + chance.randint(1, 3)))
-        rows = range(top, min(height, top + chance.randint(1, 3)))
-        blocked |= {(x, y) for x in columns for y in rows} - {start}
-    floor = _reachable(start, set(squares) - blocked)
+        right, bottom = left + chance.randint(1, 3), top + chance.randint(1, 3)
+        block = room.intersection(product(range(left, right), range(top, bottom)))
+        with_margin = product(range(left - 1, right + 1), range(top - 1, bottom + 1))
+        if not islands:
+            blocked |= block - {start}
+        elif start not in block and all(at in room and at not in blocked for at in with_margin):
+            blocked |= block
+    floor = _reachable(start, room - blocked)
     free = sorted(floor - {start})
     kinds = dict.fromkeys(floor, FLOOR) | {start: START}
     kinds |= dict.fromkeys(chance.sample(free, ceil(dirt * len(free))), DIRT)

@@ -134,6 +134,15 @@ def test_a_generated_map_has_its_size_and_reads_back(seed, width, height, walls)
     assert parse_map(str(layout)) == layout
 
 
+@given(st.integers(0, 2**31))
+def test_islands_leave_no_dead_end(seed):
+    layout = generate_map(seed, walls=0.5, islands=True)
+    floor = {square for kind in ".*@" for square in layout.squares(kind)}
+    assert len(floor) < 100
+    for x, y in floor:
+        assert len(floor & {(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)}) >= 2
+
+
 def test_each_given_map_is_played_once_unless_told_otherwise(tmp_path):
     (tmp_path / "a.txt").write_text("*@")
     (tmp_path / "b.txt").write_text("@#*")
