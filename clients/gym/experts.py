@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
-from math import atan2, copysign
+from math import atan2
 from typing import Any
 
 from brain import Action, AnyPolicy, Percept, Profile, Reactive
@@ -48,7 +48,7 @@ def swing_up(percept: Any) -> Action:
         torque = -10 * angle - 2 * spin
     else:
         energy_lacking = 15 * (1 - percept["cos"]) - spin**2 / 2
-        torque = energy_lacking * copysign(1, spin)
+        torque = 0.3 * energy_lacking * spin
     return Action("act", {"torque": max(-_MOST_TORQUE, min(_MOST_TORQUE, torque))})
 
 
