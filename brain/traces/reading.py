@@ -1,37 +1,123 @@
-"""From files and folders, in any format that a reader knows, to episodes."""
+"""From files, folders and data frames, in any format that a reader knows, to episodes."""
 
+import gc
 import logging
 import os
-import re
-from collections.abc import Iterator, Mapping, Sequence
+import shlex
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from brain import plugins
 from brain.episode import Episode
 from brain.errors import SettingError, TraceError
 from brain.settings import configure, fields_of, setting_name
+from brain.traces import files
 from brain.traces.reader import Reader
+from brain.traces.suspects import suspects
+from brain.traces.text import counted, some_of
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 log = logging.getLogger(__name__)
 
 
 def read(
-    *paths: str | os.PathLike[str], options: Mapping[str, object] | None = None
+    *traces: "str | os.PathLike[str] | DataFrame", options: Mapping[str, object] | None = None
 ) -> list[Episode]:
-    """The episodes of these files and folders. `options` are those of `--read`."""
+    """The episodes of files, folders or pandas data frames. `options` are those of `--read`."""
     given = {setting_name(key): value for key, value in (options or {}).items()}
-    form = given.pop("format", None)
-    files: dict[Path, tuple[Path, type[Reader]]] = {}
-    for path in map(Path, paths):
-        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-            name = str(form or Path(file.name.lower().removesuffix(".gz")).suffix[1:])
-            if file.is_file() and name in plugins.names("reader"):
-                files.setdefault(file.resolve(), (file, plugins.load("reader", name)))
-    if not files:
-        raise TraceError(f"{paths[0]}: holds no traces.")
-    episodes: list[Episode] = []
-    for kind in dict.fromkeys(kind for _, kind in files.values()):
-        known = {key: value for key, value in given.items() if key in fields_of(kind)}
-        reader = configure(kind, known, name="--read")
-        episodes += reader.read_all([file for file, its in files.values() if its is kind])
+    paths = [Path(each) for each in traces if isinstance(each, str | os.PathLike)]
+    frames = [each for each in traces if not isinstance(each, str | os.PathLike)]
+    if not traces or (paths and frames):
+        raise TraceError("name one or more files and folders, or else give data frames.")
+    with _no_garbage_collection():
+        return _read_frames(frames, given) if frames else _read_paths(paths, given)
+
+
+def _read_frames(frames: Sequence["DataFrame"], given: Mapping[str, object]) -> list[Episode]:
+    from brain.traces.tables.frames import grid_of_frame
+    from brain.traces.tables.options import Options
+    from brain.traces.tables.understanding import episodes_in
+
+    grids = [grid_of_frame(frame, number) for number, frame in enumerate(frames, 1)]
+    episodes = episodes_in(grids, configure(Options, given, name="the table reader"))
+    _warn_of_suspects(episodes)
     return episodes
+
+
+def _read_paths(paths: Sequence[Path], given: dict[str, object]) -> list[Episode]:
+    form = str(given.pop("format", "")).strip(" .").lower()
+    found = files.find(paths, form or None)
+    readers = _configured(dict.fromkeys(found.traces.values()), given)
+    chosen: dict[type[Reader], list[Path]] = {}
+    episodes: list[Episode] = []
+    try:
+        for path, kind in found.traces.items():
+            if path in found.named or readers[kind].recognises(path):
+                chosen.setdefault(kind, []).append(path)
+            else:
+                found.others.append(path)
+        _require_known(given, chosen)
+        if found.others:
+            names = some_of((path.name for path in found.others), 3)
+            log.info("Passed over %s: %s.", counted(len(found.others), "other file"), names)
+        for kind, its_paths in chosen.items():
+            its_episodes = list(readers[kind].read_all(its_paths))
+            if "ignore" in fields_of(kind):
+                _warn_of_suspects(its_episodes)
+            episodes += its_episodes
+    except OSError as error:
+        raise TraceError(f"{error.filename}: cannot be read: {error.strerror}.") from error
+    if not episodes:
+        problem = "there are no steps" if chosen else "there is no file that a reader knows"
+        raise TraceError(
+            f"{some_of(paths, 3)}: {problem}. Record an expert with `brain record`, or name a "
+            "table or a JSON Lines trace."
+        )
+    places = {str(path): place for place, path in enumerate(found.traces)}
+    return sorted(episodes, key=lambda episode: places.get(episode.source, len(places)))
+
+
+def _configured(
+    kinds: Collection[type[Reader]], given: Mapping[str, object]
+) -> dict[type[Reader], Reader]:
+    return {
+        kind: configure(
+            kind, {key: given[key] for key in given if key in fields_of(kind)}, name="--read"
+        )
+        for kind in kinds
+    }
+
+
+def _require_known(given: Mapping[str, object], kinds: Collection[type[Reader]]) -> None:
+    known = dict.fromkeys([*(name for kind in kinds for name in fields_of(kind)), "format"])
+    if kinds and (unknown := [key for key in given if key not in known]):
+        raise SettingError(
+            f"the reader of these traces has no option {unknown[0]!r}. "
+            f"Its options are {', '.join(known)}."
+        )
+
+
+def _warn_of_suspects(episodes: Sequence[Episode]) -> None:
+    if found := suspects(episodes):
+        log.warning(
+            "%s. A clone may lean on what live play cannot give it: if so, drop %s with "
+            "--read ignore=%s",
+            "; ".join(f"{name!r:.60} {why}" for name, why in found.items()),
+            "it" if len(found) == 1 else "them",
+            shlex.quote(",".join(found)),
+        )
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Steps hold no cycles, and looking for some among them takes a third of reading's time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

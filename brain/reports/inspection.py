@@ -1,0 +1,176 @@
+"""What traces hold: as plain data, and as tables for a terminal."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brain.columns import ColumnSteps
+from brain.episode import Episode
+from brain.learners.dataset import Dataset
+from brain.progress import track
+from brain.reports.memory_probe import probe_memory
+from brain.schema import Feature
+from brain.traces.suspects import suspects
+from brain.traces.text import counted, some_of
+from brain.training import shared_meta
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+_MOST_VALUES = 50
+_MOST_ROWS = 60
+
+
+def inspect(episodes: Sequence[Episode]) -> dict[str, Any]:
+    """What `brain inspect --json` prints."""
+    dataset = Dataset.of(episodes)
+    lengths = [len(episode.steps) for episode in episodes]
+    names, by_models, with_options = _survey(episodes)
+    features = {name: _never_observed() for name in sorted(names)}
+    for feature, column in zip(dataset.schema.features, dataset.values.T, strict=True):
+        features[feature.name] = _feature(feature, column)
+    # Where options are described, the percept alone says too little for the probe.
+    probe = None if with_options else probe_memory(dataset)
+    return {
+        "files": len({episode.source for episode in episodes}),
+        "episodes": len(episodes),
+        "steps": sum(lengths),
+        "examples": len(dataset.examples),
+        "shortest": min(lengths),
+        "longest": max(lengths),
+        "meta": shared_meta(episodes),
+        "features": features,
+        "actions": _actions(dataset),
+        "model_actions": dict(by_models.most_common()),
+        "memory": probe and asdict(probe),
+        "suspects": suspects(episodes),
+    }
+
+
+def _survey(episodes: Sequence[Episode]) -> tuple[set[str], Counter[str], bool]:
+    """What a dataset leaves out: features never observed, what models did, and options."""
+    names, by_models, with_options = set[str](), Counter[str](), False
+    for episode in track(episodes, "Counting"):
+        if isinstance(episode.steps, ColumnSteps):
+            names.update(episode.steps.features)
+            continue
+        for step in episode.steps:
+            names.update(step.seen.percept)
+            with_options |= step.seen.options is not None
+            if step.by == "model" and step.action:
+                by_models[step.action.name] += 1
+    return names, by_models, with_options
+
+
+def _never_observed() -> dict[str, Any]:
+    return {"kind": None, "unobserved": 1.0}
+
+
+def _feature(feature: Feature, column: NDArray[np.float64]) -> dict[str, Any]:
+    observed = column[~np.isnan(column)]
+    about = {"kind": feature.kind, "unobserved": 1 - len(observed) / len(column)}
+    if feature.kind == "number":
+        return about | _range(observed)
+    names = feature.values or ("false", "true")
+    counts = np.bincount(observed[observed >= 0].astype(np.intp), minlength=len(names))
+    commonest = np.argsort(-counts, kind="stable")[:_MOST_VALUES]
+    return about | {"distinct": len(names), "values": {names[n]: int(counts[n]) for n in commonest}}
+
+
+def _range(numbers: NDArray[np.float64]) -> dict[str, float]:
+    mean = (numbers / len(numbers)).sum()  # the plain sum may overflow
+    return {"min": float(numbers.min()), "max": float(numbers.max()), "mean": float(f"{mean:.9g}")}
+
+
+def _actions(dataset: Dataset) -> dict[str, Any]:
+    lessons, actions = dataset.lessons, {}
+    counts = np.bincount(lessons.codes[dataset.examples], minlength=len(dataset.schema.actions))
+    for code in np.argsort(-counts, kind="stable").tolist():
+        name, params = dataset.schema.action_names[code], {}
+        for key in dataset.schema.actions[name]:
+            values = lessons.params[key][lessons.codes == code]
+            params[key] = _range(values[~np.isnan(values)])
+        actions[name] = {"count": int(counts[code]), "params": params}
+    return actions
+
+
+def tables(found: Mapping[str, Any]) -> Iterator["RenderableType"]:
+    from rich.text import Text
+
+    yield Text(f"{_overview(found)}\n")
+    yield _table(
+        "Features",
+        ["feature", "kind", "unobserved", "values"],
+        [
+            [name, about["kind"] or "", f"{about['unobserved']:.1%}", _values(about)]
+            for name, about in found["features"].items()
+        ],
+    )
+    if found["actions"]:
+        yield _table(
+            "The expert's actions",
+            ["action", "steps", "share", "parameters"],
+            [
+                [
+                    name,
+                    f"{about['count']:,}",
+                    f"{about['count'] / found['examples']:.1%}",
+                    ", ".join(f"{key} {_values(each)}" for key, each in about["params"].items()),
+                ]
+                for name, about in found["actions"].items()
+            ],
+        )
+    if by_models := found["model_actions"]:
+        counts = some_of((f"{name} ({count:,})" for name, count in by_models.items()), 12)
+        yield Text(f"Played by a model: {counts}.")
+    if found["memory"]:
+        yield Text(_verdict(**found["memory"]))
+
+
+def _table(title: str, header: list[str], rows: list[list[str]]) -> "RenderableType":
+    from brain.reports.comparison import plain_table
+
+    more = f" (the first {_MOST_ROWS} of {len(rows):,}; --json has all)"
+    table = plain_table(title + more * (len(rows) > _MOST_ROWS), header, rows[:_MOST_ROWS])
+    table.columns[-1].justify = "left"
+    return table
+
+
+def _overview(found: Mapping[str, Any]) -> str:
+    lengths = " to ".join(f"{n:,}" for n in dict.fromkeys([found["shortest"], found["longest"]]))
+    line = f"{counted(found['steps'], 'step')} in {counted(found['episodes'], 'episode')}"
+    line += f" of {lengths} steps" * (found["episodes"] > 1)
+    line += f", from {counted(found['files'], 'file')}."
+    if found["examples"] < found["steps"]:
+        line += f" An expert's action is known for {found['examples']:,} of the steps."
+    if found["meta"]:
+        line += f"\nMeta: {some_of((f'{k}={v!r}' for k, v in found['meta'].items()), 12)}"
+    return line
+
+
+def _values(about: Mapping[str, Any]) -> str:
+    if "values" in about:
+        shown = some_of((f"{value!r} ({n:,})" for value, n in about["values"].items()), 5)
+        return shown + f", {about['distinct']:,} in all" * (about["distinct"] > 5)
+    if "min" not in about:
+        return ""
+    if about["min"] == about["max"]:
+        return f"always {about['min']:.6g}"
+    return f"{about['min']:.6g} to {about['max']:.6g} (mean {about['mean']:.4g})"
+
+
+def _verdict(needs_memory: bool, accuracy_without: float, accuracy_with: float) -> str:
+    figures = (
+        f"the percept alone foretells {accuracy_without:.1%} of its actions, "
+        f"and with the recent past {accuracy_with:.1%}."
+    )
+    if needs_memory:
+        return f"The expert seems to need memory: {figures}"
+    verdict = f"The expert does not seem to need memory: {figures}"
+    if accuracy_without > 0.95:
+        return verdict
+    return f"{verdict} The rest may be chance, something not recorded, or a longer memory."

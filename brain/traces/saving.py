@@ -1,0 +1,90 @@
+"""Whole episodes, written to a new file."""
+
+import gzip
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TextIO
+
+import msgspec
+
+from brain.episode import Episode
+from brain.errors import TraceError
+from brain.progress import track
+from brain.traces.files import suffix_of
+from brain.traces.line import FORMAT_VERSION, step_fields
+from brain.traces.runs import episode_fields
+
+
+def write(episodes: Iterable[Episode], path: str | os.PathLike[str]) -> None:
+    """Write a `.jsonl` or `.csv` trace, gzipped if it ends in `.gz`, whole or not at all."""
+    path = Path(path)
+    check_destination(path)
+    named = _named_apart([episode for episode in episodes if len(episode.steps)])
+    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with _open(partial, path) as file:
+            if suffix_of(path) == "csv":
+                from brain.traces.tables.writer import write_table
+
+                write_table(named, file)
+            else:
+                _write_lines(named, file)
+        path.touch(exist_ok=False)  # another may have taken the name meanwhile
+        partial.replace(path)
+    except OSError as error:
+        raise TraceError(f"{path}: cannot write the trace: {error.strerror}.") from error
+    except (TypeError, UnicodeError) as error:
+        raise TraceError(f"{path}: a step cannot be written as JSON: {error}.") from error
+    finally:
+        if partial.exists():
+            partial.unlink()
+
+
+def check_destination(path: Path) -> None:
+    if suffix_of(path) not in ("jsonl", "ndjson", "csv"):
+        raise TraceError(f"{path}: end the name in .jsonl or .csv, and .gz after that to compress.")
+    if path.exists():
+        raise TraceError(f"{path} exists, and no trace is ever overwritten. Name another file.")
+
+
+def _open(partial: Path, path: Path) -> TextIO:
+    # Without a byte-order mark, Excel garbles all but ASCII.
+    encoding = "utf-8-sig" if suffix_of(path) == "csv" else "utf-8"
+    if path.suffix.lower() == ".gz":
+        return gzip.open(partial, "xt", compresslevel=6, encoding=encoding, newline="")
+    return partial.open("x", encoding=encoding, newline="")
+
+
+def _named_apart(episodes: Sequence[Episode]) -> list[Episode]:
+    """Names are local to a file, so those that meet here get their file's name in front."""
+    uses = Counter(episode.name for episode in episodes)
+    runs = Counter(episode.run for episode in episodes)
+    taken, numbers = {name for name, count in uses.items() if count == 1}, Counter[str]()
+    named = []
+    for episode in episodes:
+        name = episode.name
+        if uses[name] > 1 or (not name and len(episodes) > 1):
+            stem = Path(episode.source).name.partition(".")[0]
+            name = wanted = "/".join(filter(None, [stem, name])) or "episode"
+            while name in taken:
+                numbers[wanted] += 1
+                name = f"{wanted}-{numbers[wanted] + 1}"
+            taken.add(name)
+        named.append(replace(episode, name=name, run=episode.run if runs[episode.run] == 1 else ""))
+    return named
+
+
+def _write_lines(episodes: Sequence[Episode], file: TextIO) -> None:
+    encode = msgspec.json.Encoder().encode
+    for episode in track(episodes, "Writing"):
+        heading = {"version": FORMAT_VERSION, "episode": episode.name}
+        heading |= {"run": episode.run} if episode.run else {}
+        opening = episode_fields(episode)
+        for number, step in enumerate(episode.steps):
+            line = heading | {"step": number} | step_fields(step) | opening
+            file.write(encode(line).decode() + "\n")
+            opening = {}
