@@ -101,9 +101,8 @@ class Server:
 
     def _answer_requests(self) -> None:
         service, stats = self._service, self._service.stats
-        receive, has_more = self._socket.recv, partial(self._socket.get, zmq.RCVMORE)
-        # The base class's `send` skips a wrapper for socket types that we do not use.
-        send = partial(zmq.backend.Socket.send, self._socket)
+        receive, send = self._socket.recv, self._socket.send
+        has_more = partial(self._socket.get, zmq.RCVMORE)
         next_tick = 0.0
         while not self._stopping:
             try:

@@ -32,7 +32,7 @@ class RemoteEpisode(LiveEpisode):
         self._link = link
         self._opening = opening | {"nonce": self.name}
         self._asking = {"op": "act", "explain": True} if explain else {"op": "act"}
-        self._timeout = timeout
+        self.timeout = timeout
         self._message_bytes = message_bytes
         self._encode = encoder()
         self._step = 0
@@ -65,10 +65,10 @@ class RemoteEpisode(LiveEpisode):
             accepted(self._ask(self._farewell()))
         elif self._step or self._unanswered:
             # The game is over, so a server that is gone is not worth waiting for.
-            self._timeout = min(self._timeout, FAREWELL_SECONDS)
+            self.timeout = min(self.timeout, FAREWELL_SECONDS)
             with suppress(BrainError):
                 self._settle()
-                self._link.ask(self._farewell(), self._timeout)
+                self._link.ask(self._farewell(), self.timeout)
         self._history.clear()
 
     def ask_later(self, turn: Turn) -> bytes:
@@ -95,7 +95,7 @@ class RemoteEpisode(LiveEpisode):
         self._correction, self._late_correction = {}, {}
 
     def _take_step(self, fields: Message) -> Message:
-        reply = self.recover(self._link.ask(self._prepare(fields), self._timeout))
+        reply = self.recover(self._link.ask(self._prepare(fields), self.timeout))
         if "error" in reply and reply["error"]["code"] == "conflict" and self._refused:
             # We were told that a request failed, and then a resent copy of it went through.
             self._unanswered, self._refused = self._refused, None
@@ -129,24 +129,24 @@ class RemoteEpisode(LiveEpisode):
     def _settle(self) -> None:
         """The game moved on without an answer. Make that step one where the answer was not used."""
         if self._unanswered:
-            reply = self.recover(self._link.ask(self._unanswered, self._timeout))
+            reply = self.recover(self._link.ask(self._unanswered, self.timeout))
             correction, self._late_correction = self._late_correction, {}
             if "error" not in reply:
                 self.accept(reply)
                 self._correction = correction or ({"taken": None} if "action" in reply else {})
 
     def _ask(self, request: bytes) -> Message:
-        return self._with_restores(request, self._link.ask(request, self._timeout))
+        return self._with_restores(request, self._link.ask(request, self.timeout))
 
     def _with_restores(self, request: bytes, reply: Message) -> Message:
-        deadline = monotonic() + self._timeout
+        deadline = monotonic() + self.timeout
         while self._step and _is_forgotten(reply) and monotonic() < deadline:
             for part in self._restore_requests():
-                reply = self._link.ask(self._encode(part), self._timeout)
+                reply = self._link.ask(self._encode(part), self.timeout)
                 if "error" in reply:
                     break
             else:
-                reply = self._link.ask(request, self._timeout)
+                reply = self._link.ask(request, self.timeout)
         return reply
 
     def _restore_requests(self) -> Iterator[Message]:

@@ -1,0 +1,37 @@
+"""What a user would otherwise write: a REP socket that echoes, or that asks scikit-learn."""
+
+import sys
+
+import msgpack
+import numpy as np
+import zmq
+
+FEATURES = ("position", "velocity", "angle", "spin")
+
+
+def balancing(count: int, seed: int) -> tuple[np.ndarray, list[str]]:
+    """Percepts of four numbers, and the pushes of an expert whose rule needs all four."""
+    rows = np.random.default_rng(seed).normal(size=(count, len(FEATURES)))
+    return rows, ["right" if lean > 0 else "left" for lean in rows @ [0.3, 0.5, 1.0, 0.8]]
+
+
+def main(kind: str, seed: int) -> None:
+    if kind != "echo":
+        from sklearn.neighbors import KNeighborsClassifier
+        from sklearn.tree import DecisionTreeClassifier
+
+        model = DecisionTreeClassifier() if kind == "tree" else KNeighborsClassifier(5)
+        model.fit(*balancing(10_000, seed))
+    socket = zmq.Context().socket(zmq.REP)
+    socket.bind("tcp://127.0.0.1:0")
+    print(socket.last_endpoint.decode(), flush=True)
+    while kind == "echo":
+        socket.send(socket.recv())
+    while True:
+        percept = msgpack.unpackb(socket.recv())["percept"]
+        action = model.predict(np.array([[percept[name] for name in FEATURES]]))[0]
+        socket.send(msgpack.packb({"action": str(action)}))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]))

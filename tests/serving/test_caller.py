@@ -1,0 +1,180 @@
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import numpy as np
+import pytest
+
+import brain
+from benchmarks.serving.faults import Game, play
+from benchmarks.serving.harness import reserved_address
+from benchmarks.serving.tally import Tally
+from brain.server import Server
+from brain.serving.link import NoAnswerError
+from brain.serving.protocol import Limits, RequestError
+
+LOCAL = brain.LocalAgent(Tally())
+
+
+@pytest.fixture
+def restart(stack, tmp_path):
+    """Stop the server if there is one, start another at the same address, and return that."""
+    address, current = stack.enter_context(reserved_address()), stack.enter_context(ExitStack())
+
+    def restart(model=Tally(), **options):  # noqa: B008
+        current.close()
+        return current.enter_context(
+            Server(model, bind=address, record=tmp_path, **options)
+        ).address
+
+    return restart
+
+
+def test_it_says_plainly_when_nothing_listens():
+    with reserved_address() as address, pytest.raises(NoAnswerError, match="nothing is listening"):
+        brain.connect(address, timeout=0.1)
+
+
+def test_it_knows_the_model_that_it_names(serve, clone):
+    model = clone()
+    address = serve({"first": Tally(), "second": model})
+    with brain.connect(address, model="second", explain=True) as agent:
+        assert agent.profile == brain.Profile.of(model)
+        decision = agent.episode().decide(brain.Turn(brain.Situation({"x": 9})))
+        assert decision.probabilities["right"] > 0.9
+        assert decision.reason
+    with pytest.raises(RequestError, match="Choose from first, second"):
+        brain.connect(address, model="third")
+
+
+def test_22_threads_share_one_agent(serve):
+    with brain.connect(serve()) as agent, ThreadPoolExecutor(22) as pool:
+        games = list(pool.map(lambda seed: play(agent, Game(seed, ""), 20), range(22)))
+        assert agent.stats()["episodes"]["live"] == 0
+    assert games == [play(LOCAL, Game(seed, ""), 20) for seed in range(22)]
+
+
+def test_a_long_episode_and_its_pending_taken_outlive_restarts(restart, tmp_path):
+    small = Limits(message_bytes=2000)
+    with brain.connect(restart(limits=small)) as agent:
+        remote, local = agent.episode(seed=4, meta={"map": "hall"}), LOCAL.episode(seed=4)
+        for step in range(300):
+            if step % 100 == 99:
+                remote.took(None), local.took(None)
+                restart(limits=small)
+            assert remote.act({"x": step}, scene=np.arange(2)) == local.act({"x": step})
+        remote.took(brain.Action("last"))
+        restart(limits=small)
+        remote.end()
+    (episode,) = brain.read(tmp_path)
+    assert [step.seen.percept["x"] for step in episode.steps] == list(range(300))
+    assert [n for n, step in enumerate(episode.steps) if step.action is None] == [98, 198, 298]
+    assert (episode.steps[-1].action.name, episode.meta) == ("last", {"map": "hall"})
+
+
+def test_a_restart_on_another_model_is_an_error(restart, clone):
+    with brain.connect(restart(clone())) as agent:
+        episode = agent.episode()
+        episode.act({"x": 1})
+        restart(clone("other"))
+        with pytest.raises(RequestError) as raised:
+            episode.act({"x": 1})
+        assert raised.value.code == "model_changed"
+        restart(clone())
+        assert episode.act({"x": 1}).name == "left"
+
+
+def test_an_expired_episode_goes_on_with_its_memory(serve):
+    with brain.connect(serve(limits=Limits(idle_seconds=0.05))) as agent:
+        remote, local = agent.episode(), LOCAL.episode()
+        assert remote.act({"x": 1}) == local.act({"x": 1})
+        while agent.stats()["episodes"]["live"]:
+            time.sleep(0.02)
+        assert remote.act({"x": 2}) == local.act({"x": 2})
+
+
+class Stalling(Tally):
+    def __init__(self):
+        self.released = threading.Event()
+
+    def choose(self, memory, seen):
+        if seen.percept["x"] == "stall":
+            self.released.wait()
+        return super().choose(memory, seen)
+
+
+@pytest.mark.parametrize("then", ["ask again", "move on", "took"])
+def test_a_late_answer_is_never_taken_for_the_next(serve, then):
+    policy = Stalling()
+    with brain.connect(serve(policy)) as agent:
+        remote, local = agent.episode(), LOCAL.episode()
+        assert remote.act({"x": 1}) == local.act({"x": 1})
+        remote.timeout = 0.05
+        with pytest.raises(NoAnswerError, match="did not answer"):
+            remote.act({"x": "stall"})
+        remote.timeout = 60
+        policy.released.set()
+        late = local.act({"x": "stall"})
+        if then == "ask again":
+            assert remote.act({"x": "stall"}) == late
+        elif then == "move on":
+            local.took(None)
+        else:
+            remote.took(brain.Action("b")), local.took(brain.Action("b"))
+        assert remote.act({"x": 2}) == local.act({"x": 2})
+
+
+def test_a_refused_request_whose_resent_copy_went_through_is_made_good(serve):
+    class FailsOnce(Tally):
+        failed = False
+
+        def choose(self, memory, seen):
+            if seen.percept["x"] == "slow" and not self.failed:
+                self.failed = True
+                time.sleep(0.5)  # long enough for the caller to resend
+                raise TimeoutError
+            return super().choose(memory, seen)
+
+    with brain.connect(serve(FailsOnce())) as agent:
+        remote, local = agent.episode(), LOCAL.episode()
+        with pytest.raises(RequestError, match="TimeoutError"):
+            remote.act({"x": "slow"})
+        if agent.stats()["steps"]:
+            local.act({"x": "slow"}), local.took(None)
+        assert remote.act({"x": 2}) == local.act({"x": 2})
+
+
+def test_a_refusal_leaves_the_episode_usable_until_it_ends(serve, clone):
+    with brain.connect(serve(clone(), limits=Limits(message_bytes=1000))) as agent:
+        with agent.episode() as episode:
+            for percept, scene in [({"y": 1}, None), ({"x": 1}, "s" * 999), ({"x": 1}, object())]:
+                with pytest.raises(RequestError):
+                    episode.act(percept, scene=scene)
+            assert episode.act({"x": 1}).name == "left"
+        with pytest.raises(RequestError, match="has ended"):
+            episode.act({"x": 1})
+
+
+def test_batches_equal_single_steps_across_the_message_limit_and_a_restart(restart):
+    small = Limits(message_bytes=2000)
+    with brain.connect(restart(limits=small)) as agent:
+        remotes, locals_ = ([a.episode(seed=n) for n in range(64)] for a in (agent, LOCAL))
+        for step in range(4):
+            percepts = [{"x": step * n} for n in range(64)]
+            expected = [each.act(percept) for each, percept in zip(locals_, percepts, strict=True)]
+            assert agent.act_many(remotes, percepts) == expected
+            remotes[step].took(None), locals_[step].took(None)
+            if step == 1:
+                restart(limits=small)
+
+
+def test_a_batch_with_a_failed_step_can_be_asked_again(serve, clone):
+    with brain.connect(serve(clone())) as agent:
+        episodes = [agent.episode(), agent.episode()]
+        with pytest.raises(RequestError, match="no 'x'"):
+            agent.act_many(episodes, [{"x": 1}, {"y": 9}])
+        assert [a.name for a in agent.act_many(episodes, [{"x": 1}, {"x": 9}])] == ["left", "right"]
+        assert agent.stats()["steps"] == 2
+        with pytest.raises(brain.SettingError, match="each episode once"):
+            agent.act_many(episodes[:1] * 2, [{"x": 1}, {"x": 9}])
