@@ -1,9 +1,9 @@
 """From each fold's counts to the figures that are reported: means over folds."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from statistics import fmean, pstdev
+from statistics import fmean, median, pstdev
 from typing import Any
 
 from brain.evaluation.candidates import Candidate
@@ -48,6 +48,7 @@ class Result:
     fold_accuracies: Sequence[float]
     steps: int
     fit_seconds: float | None
+    """The median, since the first fold also pays for imports."""
     decision_microseconds: float
 
 
@@ -82,7 +83,7 @@ def summarise(candidate: Candidate, folds: Sequence[Tally]) -> Result:
         macro_f1=fmean(macro_f1s),
         macro_f1_deviation=pstdev(macro_f1s),
         exact=fmean(fold.exact / fold.confusion.total() for fold in folds),
-        log_loss=_mean_if_known([_log_loss(fold) for fold in folds]),
+        log_loss=_if_known(fmean, [_log_loss(fold) for fold in folds]),
         per_action={
             name: _action_score([f1[name] for f1 in f1s if name in f1], pooled_f1[name], answers)
             for name, answers in confusion.items()
@@ -91,7 +92,7 @@ def summarise(candidate: Candidate, folds: Sequence[Tally]) -> Result:
         confusion=confusion,
         fold_accuracies=accuracies,
         steps=sum(steps),
-        fit_seconds=_mean_if_known([fold.fit_seconds for fold in folds]),
+        fit_seconds=_if_known(median, [fold.fit_seconds for fold in folds]),
         decision_microseconds=1e6 * sum(fold.decision_seconds for fold in folds) / sum(steps),
     )
 
@@ -129,6 +130,6 @@ def _log_loss(fold: Tally) -> float | None:
     return None if fold.surprise is None else fold.surprise / fold.confusion.total()
 
 
-def _mean_if_known(values: list[float | None]) -> float | None:
+def _if_known(middle: Callable[[list[float]], float], values: list[float | None]) -> float | None:
     known = [value for value in values if value is not None]
-    return fmean(known) if len(known) == len(values) else None
+    return middle(known) if len(known) == len(values) else None

@@ -15,7 +15,8 @@ from brain.training import fit
 
 # Starting workers costs a second or two, which small evaluations would not earn back.
 _SMALL_STEPS = 50_000
-_SMALL_SECONDS = 2.0
+_SMALL_SECONDS = 1.5
+_IMPORT_SECONDS = 2.0
 _CLUSTER_WAIT_SECONDS = 10
 
 
@@ -54,9 +55,12 @@ def _judge(trial: Trial, folds: Sequence[Fold]) -> Verdict:
 def _here(trials: Sequence[Trial], folds: Sequence[Fold], jobs: int | None) -> Iterator[Verdict]:
     waiting = list(trials)
     small = sum(len(episode.steps) for episode in folds[0].training) < _SMALL_STEPS
-    deadline = perf_counter() + (_SMALL_SECONDS if small and jobs is None else 0)
-    while waiting and (jobs == 1 or len(waiting) == 1 or perf_counter() < deadline):
-        yield _judge(waiting.pop(0), folds)
+    patience = _SMALL_SECONDS if small and jobs is None else 0.0
+    while waiting and (jobs == 1 or len(waiting) == 1 or patience > 0):
+        trial, started = waiting.pop(0), perf_counter()
+        yield _judge(trial, folds)
+        # A learner's first fold pays for its imports, as each worker would again.
+        patience -= max(0, perf_counter() - started - (0 if trial.fold else _IMPORT_SECONDS))
     if waiting:
         from joblib import Parallel, delayed
 

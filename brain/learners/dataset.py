@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from brain.action import Action
 from brain.columns import Column, ColumnSteps
 from brain.episode import Episode, Step
+from brain.percept import Value
 from brain.schema import Feature, Schema, as_number, category_key
 
 NO_ACTION = -1
@@ -154,13 +155,12 @@ def _encode_features(blocks: Sequence[_Block]) -> tuple[tuple[Feature, ...], NDA
 def _describe(name: str, columns: Sequence[Column]) -> Feature | None:
     """The feature that these columns show, or None if it is never observed."""
     numeric = [column for column in columns if column.dtype.kind in "fiu"]
-    others = {
-        value for column in columns if column.dtype.kind not in "fiu" for value in column.tolist()
-    } - {None}
+    mixed = [column.tolist() for column in columns if column.dtype.kind not in "fiu"]
+    others = [value for part in mixed for _, value in set(_typed(part)) if value is not None]
     if any(isnan(as_number(value)) for value in others):
-        numbers = {value for column in numeric for value in _observed(column)}
-        texts = {str(value) for value in others} | {category_key(value) for value in numbers}
-        return Feature(name, "category", tuple(sorted(texts)))
+        others += [value for column in numeric for value in _observed(column)]
+        labels = {value if isinstance(value, str) else category_key(value) for value in others}
+        return Feature(name, "category", tuple(sorted(labels)))
     if any(not np.isnan(column).all() for column in numeric):
         return Feature(name)
     if not others:
@@ -177,8 +177,13 @@ def _encode_column(feature: Feature, column: Column) -> Column | list[float]:
     if feature.kind != "category" and column.dtype != object:
         return column
     values = [None if value != value else value for value in column.tolist()]
-    codes = {value: feature.encode(value) for value in set(values)}
-    return [codes[value] for value in values]
+    codes = {typed: feature.encode(typed[1]) for typed in set(_typed(values))}
+    return [codes[typed] for typed in _typed(values)]
+
+
+def _typed(values: list[Value]) -> Iterator[tuple[type, Value]]:
+    """A set would take True and 1 for one value."""
+    return zip(map(type, values), values, strict=True)
 
 
 def _action_params(parts: Sequence[_ActionColumns]) -> dict[str, tuple[str, ...]]:
