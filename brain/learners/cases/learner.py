@@ -2,8 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -11,9 +11,9 @@ from brain.episode import Episode
 from brain.learners.cases.casebase import Casebase
 from brain.learners.cases.model import CaseModel, Knowledge
 from brain.learners.cases.retrieval import Retrieval
-from brain.learners.cases.similarity import Similarity
+from brain.learners.cases.similarity import Similarity, ways_to_compare
 from brain.learners.cases.thinning import balanced, condensed
-from brain.learners.cases.weights import learned_weights
+from brain.learners.cases.tuning import tuned
 from brain.learners.dataset import Dataset
 from brain.learners.parameters import Parameters
 from brain.model import Data, Learner
@@ -21,11 +21,20 @@ from brain.schema import Schema
 from brain.settings import setting
 
 
+Compare: TypeAlias = Literal["fitted", "scaled", "absolute", "equality"]
+
+
+def comparing(default: Compare) -> Compare:
+    return setting(
+        default,
+        "How numbers compare: scaled to each feature's spread, on a scale fitted to the cases, "
+        "by absolute difference, or by equality.",
+    )
+
+
 @dataclass(frozen=True)
 class CaseBased(Learner):
-    compare: Literal["scaled", "absolute", "equality"] = setting(
-        "scaled", "How numbers compare: scaled to each feature's spread, absolute or equality."
-    )
+    compare: Compare = comparing("scaled")
     similarities: dict[str, str] = setting(
         {},
         "The same for single features, or the difference that halves similarity: x:equality,y:2.",
@@ -51,20 +60,23 @@ class CaseBased(Learner):
     def fit(self, episodes: Sequence[Episode], *, seed: int) -> CaseModel:
         dataset, chance = Dataset.of(episodes), np.random.default_rng(seed)
         casebase = Casebase.of(dataset)
-        similarity = Similarity.of(
-            dataset.schema, casebase.percepts, self.compare, self.similarities, self.weights
-        )
+        ways = ways_to_compare(dataset.schema, self.compare, self.similarities)
+        similarity = Similarity.of(dataset.schema, casebase.percepts, ways, self.weights)
         if self.balance:
             casebase = balanced(casebase, chance)
+        fitted = [f for f, way in enumerate(ways) if way == "fitted"]
+        similarity = tuned(
+            casebase, similarity, chance, scales_of=fitted, weights_too=self.climbs_weights
+        )
         knowledge = self.study(Knowledge(casebase, similarity), chance).trimmed(self.elements)
         return self._model(dataset.schema, knowledge, Parameters.fit(dataset))
 
+    @property
+    def climbs_weights(self) -> bool:
+        return self.learn_weights
+
     def study(self, knowledge: Knowledge, chance: np.random.Generator) -> Knowledge:
-        """Learn the weights and condense the cases, where the settings ask for it."""
-        casebase, similarity = knowledge.casebase, knowledge.similarity
-        if self.learn_weights:
-            similarity = replace(similarity, weights=learned_weights(casebase, similarity, chance))
-        knowledge = Knowledge(casebase, similarity)
+        """Choose the cases to keep."""
         if self.condense:
             return condensed(knowledge, self.retrieval, self.elements, chance)
         return knowledge

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from brain.errors import SettingError
 from brain.model import Data
-from brain.schema import Feature, Schema, as_number
+from brain.schema import Schema, as_number
 
 T = TypeVar("T")
 Floats: TypeAlias = NDArray[np.float64]
@@ -25,6 +25,7 @@ EQUALITY = 1e-100
 LARGEST = 1e100
 UNOBSERVED = 1e150
 _NAMED_SCALES = {"equality": EQUALITY, "absolute": 1.0}
+_BY_SPREAD = ("fitted", "scaled")
 
 
 @dataclass(frozen=True)
@@ -36,17 +37,9 @@ class Similarity:
 
     @classmethod
     def of(
-        cls,
-        schema: Schema,
-        values: Floats,
-        compare: str,
-        similarities: Mapping[str, str],
-        weights: Mapping[str, float],
+        cls, schema: Schema, values: Floats, ways: Sequence[str], weights: Mapping[str, float]
     ) -> "Similarity":
         """From a learner's settings, and the values that training shows."""
-        ways = [compare if each.kind == "number" else "equality" for each in schema.features]
-        for place, way in _by_feature(schema, similarities, "similarities"):
-            ways[place] = way
         shares = np.ones(len(ways))
         for place, weight in _by_feature(schema, weights, "weights"):
             if not 0 <= weight <= LARGEST:
@@ -54,13 +47,7 @@ class Similarity:
             shares[place] = weight
         if len(shares) and not shares.any():
             raise SettingError("weights: every feature has weight 0. Leave one to compare.")
-        scales = map(_scale, schema.features, ways, values.T)
-        return cls(np.fromiter(scales, float), shares / shares.sum())
-
-    def losses(self, these: Floats, those: Floats) -> Floats:
-        """Of percepts along the last axis, which broadcast."""
-        gaps = np.abs(these - those)
-        return (gaps / (gaps + self.scales)) @ self.weights
+        return cls(np.fromiter(map(_scale, ways, values.T), float), shares / shares.sum())
 
     def describe(self, schema: Schema) -> list[str]:
         """A line for each feature, the weightiest first."""
@@ -82,6 +69,20 @@ class Similarity:
             checked_floats(data["scales"], shape, EQUALITY, LARGEST),
             checked_floats(data["weights"], shape, 0, 1),
         )
+
+
+def ways_to_compare(schema: Schema, numbers: str, given: Mapping[str, str]) -> list[str]:
+    """For each feature, the name of a way to compare it, or its scale as text."""
+    ways = [numbers] * len(schema.features)
+    for place, way in _by_feature(schema, given, "similarities"):
+        if way not in (*_BY_SPREAD, *_NAMED_SCALES) and not as_number(way) > 0:
+            raise SettingError(
+                f"similarities: {way!r:.40} is not a way to compare. Choose from fitted, scaled, "
+                "absolute, equality, or give the difference at which similarity halves."
+            )
+        ways[place] = way
+    features = zip(schema.features, ways, strict=True)
+    return [way if feature.kind == "number" else "equality" for feature, way in features]
 
 
 def comparable(row: Sequence[float]) -> list[float]:
@@ -119,15 +120,8 @@ def _by_feature(schema: Schema, given: Mapping[str, T], setting: str) -> Iterato
         yield from ((place, value) for place in places)
 
 
-def _scale(feature: Feature, way: str, column: Floats) -> float:
-    if way != "scaled" and way not in _NAMED_SCALES and not as_number(way) > 0:
-        raise SettingError(
-            f"similarities: {way!r:.40} is not a way to compare {feature.name!r}. Choose from "
-            "scaled, absolute, equality, or give the difference at which similarity halves."
-        )
-    if feature.kind == "category":  # its codes have no order
-        return EQUALITY
-    scale = _spread(column) if way == "scaled" else _NAMED_SCALES.get(way, as_number(way))
+def _scale(way: str, column: Floats) -> float:
+    scale = _spread(column) if way in _BY_SPREAD else _NAMED_SCALES.get(way, as_number(way))
     return min(max(scale, EQUALITY), LARGEST)
 
 

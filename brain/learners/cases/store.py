@@ -28,6 +28,10 @@ class Incremental(CaseBased):
         3000, "The most cases that it keeps; the least useful make room.", at_least=1
     )
 
+    @property
+    def climbs_weights(self) -> bool:
+        return False  # it learns them as it goes
+
     @abstractmethod
     def study(self, knowledge: Knowledge, chance: np.random.Generator) -> Knowledge: ...
 
