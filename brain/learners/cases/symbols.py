@@ -1,7 +1,8 @@
 """What `n-unordered`, `jaccard` and `edit` share: runs as strings of symbols, equal or not.
 
-Measurements are never exactly equal, so a percept counts as the nearest of a few prototypes.
-Where training shows no more distinct percepts than there are prototypes, each is its own.
+Where features compare by equality and there are few distinct percepts, each is a symbol, as in the
+thesis. But measurements are never exactly equal, so otherwise a percept counts as the nearest of a
+few prototypes.
 """
 
 from abc import ABC, abstractmethod
@@ -23,17 +24,17 @@ from brain.learners.cases.retrieval import (
     rounded,
     within,
 )
-from brain.learners.cases.similarity import Floats, Ints
+from brain.learners.cases.similarity import EQUALITY, Floats, Ints
 from brain.settings import setting
 
 ABSENT = -1
-"""The symbol before an episode's start, and that of an action which no stored run holds."""
+"""The symbol before an episode's start, and that of all which no stored run holds."""
 
 
 @dataclass(frozen=True)
 class OverSymbols(OverRuns):
     symbols: int = setting(
-        128, "The most percepts that it tells apart; others count as the nearest.", at_least=1
+        256, "The most percepts that it tells apart; others count as the nearest.", at_least=1
     )
 
 
@@ -48,7 +49,9 @@ class SymbolRuns(ABC):
         self.k = learner.k
         prototypes = _prototypes(knowledge, learner.symbols)
         self.size = len(prototypes) + 2 + int(casebase.taken.max())
-        self._spelling = (prototypes, similarity.scales, similarity.weights)
+        discrete = (similarity.scales[similarity.weights > 0] == EQUALITY).all()
+        reach = SLACK if discrete and len(prototypes) == len(casebase.percepts) else np.inf
+        self._spelling = (prototypes, similarity.scales, similarity.weights, reach)
 
         tape, places = casebase.tape(learner.n // 2)
         symbols = tape + len(prototypes) + 1
@@ -100,8 +103,10 @@ def _prototypes(knowledge: Knowledge, most: int) -> Floats:
 
 
 @kernel
-def _nearest(percept: Floats, prototypes: Floats, scales: Floats, weights: Floats) -> int:
-    nearest, lowest = 0, np.inf
+def _nearest(
+    percept: Floats, prototypes: Floats, scales: Floats, weights: Floats, reach: float
+) -> int:
+    nearest, lowest = ABSENT, reach
     for at in range(len(prototypes)):
         loss = loss_between(prototypes[at], percept, scales, weights)
         if loss < lowest:
@@ -110,15 +115,19 @@ def _nearest(percept: Floats, prototypes: Floats, scales: Floats, weights: Float
 
 
 @kernel
-def _nearest_each(percepts: Floats, prototypes: Floats, scales: Floats, weights: Floats) -> Ints:
+def _nearest_each(
+    percepts: Floats, prototypes: Floats, scales: Floats, weights: Floats, reach: float
+) -> Ints:
     symbols = np.empty(len(percepts), np.int64)
     for at in range(len(percepts)):
-        symbols[at] = _nearest(percepts[at], prototypes, scales, weights)
+        symbols[at] = _nearest(percepts[at], prototypes, scales, weights, reach)
     return symbols
 
 
 @kernel
-def _spelled(run: Floats, size: int, prototypes: Floats, scales: Floats, weights: Floats) -> Ints:
+def _spelled(
+    run: Floats, size: int, prototypes: Floats, scales: Floats, weights: Floats, reach: float
+) -> Ints:
     stride = len(scales) + 1
     symbols = np.empty(2 * ((len(run) + 1) // stride) - 1 + (len(run) + 1) % stride, np.int64)
     for back in range(len(symbols)):
@@ -127,7 +136,7 @@ def _spelled(run: Floats, size: int, prototypes: Floats, scales: Floats, weights
             action = len(prototypes) + 1 + int(run[at - 1])
             symbols[back] = action if action < size else ABSENT
         else:
-            symbols[back] = _nearest(run[at:], prototypes, scales, weights)
+            symbols[back] = _nearest(run[at:], prototypes, scales, weights, reach)
     return symbols
 
 
