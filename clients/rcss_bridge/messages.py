@@ -6,15 +6,15 @@ from typing import NamedTuple
 from .field import LANDMARKS
 
 # Bounded, so that whatever matches is a finite number.
-_NUMBER = r"(-?[0-9]{1,9}(?:\.[0-9]+)?(?:e-[0-9]+|e\+0[0-9])?)"
-_MEASURES = re.compile(rf"{_NUMBER}(?: {_NUMBER})?(?: {_NUMBER} {_NUMBER})?[ )]")
+NUMBER = r"(-?[0-9]{1,9}(?:\.[0-9]+)?(?:e-[0-9]+|e\+0[0-9])?)"
+_MEASURES = re.compile(rf"{NUMBER}(?: {NUMBER})?(?: {NUMBER} {NUMBER})?[ )]")
 _WELCOME = re.compile(r"\((?:init|reconnect) ([lr]) (?:([0-9]{1,2}) )?(\w+)\)")
 _TIME = re.compile(r"\(\w+ ([0-9]{1,9})[ )]")
 _CALL = re.compile(r"\(hear [0-9]+ referee (\w{1,40})\)")
 _SCORE = re.compile(r"\(score [0-9]+ ([0-9]{1,4}) ([0-9]{1,4})\)")
 _BODY = re.compile(
-    rf"\(sense_body [0-9]+ \(view_mode (high|low) (narrow|normal|wide)\) \(stamina {_NUMBER}[^)]*\)"
-    rf" \(speed {_NUMBER}[^)]*\)(?: \(head_angle {_NUMBER}\))?"
+    rf"\(sense_body [0-9]+ \(view_mode (high|low) (narrow|normal|wide)\) \(stamina {NUMBER}[^)]*\)"
+    rf" \(speed {NUMBER}[^)]*\)(?: \(head_angle {NUMBER}\))?"
 )
 
 # Versions up to 5 spell names out. A capital marks what is felt nearby, outside the view.

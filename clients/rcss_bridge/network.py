@@ -74,7 +74,11 @@ def bound(address: Address = (LOOPBACK, 0)) -> socket.socket:
 
 def facing(server: Address) -> socket.socket:
     """A socket from which to reach the server, open to other computers only if that is one."""
-    return bound((LOOPBACK if server[0].startswith("127.") else "", 0))
+    return bound((LOOPBACK if is_loopback(server) else "", 0))
+
+
+def is_loopback(address: Address) -> bool:
+    return address[0].startswith("127.")
 
 
 def arrivals(source: socket.socket) -> Iterator[tuple[bytes, Address]]:

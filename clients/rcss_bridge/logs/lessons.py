@@ -15,8 +15,10 @@ from ..senses import BASIC_FEATURES, Senses
 FROZEN_AFTER = 200
 """A player that ends on this many repeats of one command has stopped listening."""
 
+ABOUT_PERCEPT = "basic keeps only the ball and the goals"
+
 EXTRA = "came after another in the same cycle"
-BLIND = "came before the first see"
+BLIND = "came when no see is known, as before the first"
 REFUSED = "would be refused by the server"
 FROZEN = "repeated one command to the end, from a frozen player"
 OPENING = "only placed a player as it joined (kept in the meta)"
@@ -69,7 +71,7 @@ class Pairing:
             if name in BODY_COMMANDS:
                 self._body_command(self.senses, name, arguments)
             elif name == "turn_neck" and self._neck is None and len(arguments) == 1:
-                self._neck = (commands.numbers(arguments) or [None])[0]
+                self._neck = moments[0] if (moments := commands.numbers(arguments)) else None
             elif name == "synch_see":
                 self._synch_see = True
 
@@ -160,6 +162,8 @@ class Pairing:
             waits_for_sight=unseen <= len(pairs) / 5,
         )
         meta = habits.to_meta() | self.senses.identity()
+        if self._hello.number is not None:  # a player that reconnects does not say these again
+            del meta["version"], meta["synch_see"]
         if self._start is not None:
             meta[start_key(self.senses.number)] = [self._start.real, self._start.imag]
         return meta

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from brain import Episode, Reader, TraceError, read_bytes, setting
+from brain import Episode, Reader, TraceError, setting
 
-from .lessons import Pairing, account, is_notable
+from .lessons import ABOUT_PERCEPT, Pairing, account, is_notable
+from .text import lines_of
 
 # The lines carry no direction, but the two sides use different words.
 _FROM_SERVER = (
@@ -21,16 +22,11 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class LsfReader(Reader):
-    percept: Literal["full", "basic"] = setting("full", "basic keeps only the ball and the goals")
+    percept: Literal["full", "basic"] = setting("full", ABOUT_PERCEPT)
 
     def read(self, path: Path) -> Iterator[Episode]:
-        text = read_bytes(path).decode("utf-8-sig", "replace").replace("\0", "")
-        lines = text.splitlines()
-        if lines and not text.rstrip().endswith(")"):
-            log.warning("%s: the last line is cut off, and was dropped.", path)
-            lines.pop()
         pairing = Pairing()
-        for line in map(str.strip, lines):
+        for line in lines_of(path):
             if line.startswith(_FROM_SERVER) and "(version" not in line[:40]:
                 pairing.from_server(line)
             else:
@@ -43,4 +39,5 @@ class LsfReader(Reader):
             )
         if is_notable(pairing.left_out):
             log.info("%s: %s.", path, account(pairing.left_out))
-        yield pairing.episode(basic=self.percept == "basic")
+        if pairing.ready:
+            yield pairing.episode(basic=self.percept == "basic")

@@ -1,0 +1,1 @@
+"""A proxy between unmodified players and their server, which records what it overhears."""
