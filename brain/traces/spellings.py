@@ -6,11 +6,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
+from brain.schema import loose_name
 from brain.traces.text import some_of
 
 log = logging.getLogger(__name__)
-
-_BETWEEN_WORDS = re.compile(r"[\s_-]+")
 
 UNOBSERVED = frozenset({"", "na", "n/a", "<na>", "nan", "null", "#n/a"})
 """Wherever they stand."""
@@ -39,7 +38,7 @@ def value_key(text: str) -> str:
 
 def name_key(name: str) -> str:
     """What `Ball Distance` and `ball_distance` share."""
-    return _BETWEEN_WORDS.sub("_", value_key(name))
+    return loose_name(unicodedata.normalize("NFKC", name))
 
 
 def respellings(

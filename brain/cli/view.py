@@ -1,0 +1,75 @@
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from brain.cli import options
+from brain.episode import Episode
+from brain.errors import SettingError
+from brain.reports.replay_page import replay_page
+from brain.sources import open_policy
+from brain.traces.reading import read
+from brain.traces.text import counted, some_of
+
+
+@click.command("view")
+@options.traces
+@click.option("--model", help="Mark where this model, or package.module:object, disagrees.")
+@click.option(
+    "--episode",
+    "wanted",
+    multiple=True,
+    metavar="NAME",
+    help="Only this episode, by its name or else its place from 0; may be repeated.",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path),
+    help="The page.  [default: the trace's name with .html, here]",
+)
+@options.reading
+def command(
+    traces: tuple[Path, ...],
+    model: str | None,
+    wanted: tuple[str, ...],
+    output: Path | None,
+    reading: dict[str, str],
+) -> None:
+    """Write one self-contained web page that replays TRACES.
+
+    \b
+    Example:
+      brain view traces
+      brain view match.jsonl --model krislet.pkl -o replay.html
+    """
+    name = traces[0].resolve().name
+    output = output or _free_name(name.partition(".")[0] or "replay")
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise SettingError(f"{output}: a replay is a web page. Give it a name that ends in .html.")
+    policy = open_policy(model) if model else None
+    episodes = read(*traces, options=reading)
+    chosen = [episode for each in wanted for episode in _called(each, episodes)]
+    page = replay_page(chosen or episodes, policy, title=name)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.write_text(page, encoding="utf-8", errors="replace")
+    click.echo(f"Wrote {output}. Open {output.resolve().as_uri()}")
+
+
+def _free_name(stem: str) -> Path:
+    """A page that we wrote may be written again, but not one of the user's own."""
+    path = Path(f"{stem}.html")
+    if path.is_file() and b'name="generator" content="brain"' not in path.read_bytes()[:1000]:
+        raise SettingError(f"{path} exists and is not a replay. Name the page with -o.")
+    return path
+
+
+def _called(name: str, episodes: Sequence[Episode]) -> list[Episode]:
+    if named := [episode for episode in episodes if episode.name == name]:
+        return named
+    if name.isdecimal() and int(name) < len(episodes):
+        return [episodes[int(name)]]
+    names = some_of(episode.name or place for place, episode in enumerate(episodes))
+    raise SettingError(
+        f"there is no episode {name!r} among {counted(len(episodes), 'episode')}: {names}."
+    )

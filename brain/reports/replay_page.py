@@ -1,0 +1,147 @@
+"""A web page that replays episodes, and marks where a model disagrees with them."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from markupsafe import Markup
+
+from brain import plugins
+from brain.action import Action
+from brain.agent import Profile
+from brain.episode import Episode, Step
+from brain.errors import SchemaError, SettingError, TraceError
+from brain.model import Model
+from brain.policy import AnyPolicy, decide
+from brain.progress import track
+from brain.reports.pages import embedded, render
+from brain.schema import with_features
+from brain.traces.line import step_fields
+
+log = logging.getLogger(__name__)
+
+MOST_STEPS = 50_000
+MOST_BYTES = 30 * 2**20
+PARAMETER_TOLERANCE = 0.1
+"""The share of a parameter's range in the episode by which two actions may differ and agree."""
+
+
+def replay_page(
+    episodes: Iterable[Episode], model: AnyPolicy | None = None, title: str = ""
+) -> str:
+    """The page's HTML. It holds the first episodes, as many as a browser opens with ease."""
+    episodes = [episode for episode in episodes if len(episode.steps)]
+    if not episodes:
+        raise TraceError("there are no steps to replay.")
+    stored: list[dict[str, str]] = []
+    steps = size = 0
+    for episode in episodes:
+        if stored and (steps + len(episode.steps) > MOST_STEPS or size > MOST_BYTES):
+            log.warning(
+                "the page holds the first %s of %s episodes. Choose others with --episode.",
+                *(f"{len(stored):,}", f"{len(episodes):,}"),
+            )
+            break
+        json = embedded(msgspec.json.encode(_episode_data(episode, model)))
+        stored.append({"label": _label(episode), "json": json})
+        steps, size = steps + len(episode.steps), size + len(json)
+    clients = [episode.meta.get("client") for episode in episodes[: len(stored)]]
+    return render(
+        "replay.html",
+        title=title or "Replay",
+        episodes=stored,
+        drawings=drawings_of(clients),
+        judged=model is not None,
+        live=False,
+    )
+
+
+def drawings_of(clients: Iterable[object]) -> dict[str, Markup]:
+    """The script of each installed client that has one. A trace itself never supplies code."""
+    scripts = {}
+    for name in dict.fromkeys(client for client in clients if isinstance(client, str)):
+        try:
+            drawing = plugins.load("client", name).drawing
+        except SettingError:
+            continue
+        if drawing is not None:
+            script = drawing.read_text(encoding="utf-8")
+            scripts[name] = Markup(re.sub(r"(?i)<(?=/script|!--)", r"\\x3c", script))
+    return scripts
+
+
+def step_data(step: Step) -> dict[str, Any]:
+    """A trace line's keys, but for `options`, which are large and never drawn."""
+    fields = step_fields(step)
+    fields.pop("options", None)
+    return fields
+
+
+def _label(episode: Episode) -> str:
+    name = episode.name and f"episode {episode.name:.60}"
+    parts = [Path(episode.source).name, name, f"{len(episode.steps):,} steps"]
+    return " · ".join(filter(None, parts))
+
+
+def _episode_data(episode: Episode, model: AnyPolicy | None) -> dict[str, Any]:
+    if len(episode.steps) > MOST_STEPS:
+        log.warning("the page holds only the first %s steps of the episode.", f"{MOST_STEPS:,}")
+    steps = list(episode.steps[:MOST_STEPS])
+    data = list(map(step_data, steps))
+    if model is not None:
+        _require_features(model, steps, episode.source)
+        for fields, judgement in zip(data, _judgements(model, steps), strict=True):
+            fields["model"] = judgement
+    return {"meta": episode.meta, "steps": data}
+
+
+def _require_features(model: AnyPolicy, steps: Sequence[Step], source: str) -> None:
+    needed = Profile.of(model).features
+    named = {name: 0 for step in steps for name in step.seen.percept}
+    if needed and not any(with_features(named, needed, required=False)[n] == 0 for n in needed):
+        raise SchemaError(
+            f"{source}: the model uses {', '.join(needed):.200}, and the trace has none of them. "
+            "Read it with the options that the model was trained with."
+        )
+
+
+def _judgements(policy: AnyPolicy, steps: Sequence[Step]) -> Iterator[dict[str, Any]]:
+    """What the policy would do at each step, with its memory following the recorded actions."""
+    needed, spans = Profile.of(policy).features, _parameter_spans(steps)
+    model = policy if isinstance(policy, Model) else None
+    memory = policy.begin(0)
+    for step in track(steps, "Asking the model"):
+        seen = replace(step.seen, percept=with_features(step.seen.percept, needed, required=False))
+        decision = model.weigh(memory, seen) if model else decide(policy, memory, seen)
+        judgement = decision.action.to_data()
+        if decision.probabilities:
+            likeliest = sorted(decision.probabilities.items(), key=lambda item: -item[1])[:3]
+            judgement["chances"] = [
+                (name, round(float(p), 2)) for name, p in likeliest if p >= 0.005
+            ]
+        recorded = step.expert or step.intended or step.action
+        if recorded and _differ(recorded, decision.action, spans):
+            reason = model.reason(memory, seen) if model else decision.reason
+            judgement |= {"differs": True, "reason": reason}
+        yield judgement
+        memory = policy.advance(memory, seen, step.action)
+
+
+def _parameter_spans(steps: Sequence[Step]) -> dict[tuple[str, str], float]:
+    values: dict[tuple[str, str], list[float]] = {}
+    for action in filter(None, (step.action for step in steps)):
+        for key, value in action.params.items():
+            values.setdefault((action.name, key), []).append(value)
+    return {key: max(seen) - min(seen) or abs(seen[0]) for key, seen in values.items()}
+
+
+def _differ(recorded: Action, answer: Action, spans: dict[tuple[str, str], float]) -> bool:
+    return recorded.name != answer.name or any(
+        abs(value - answer.params.get(key, 0.0))
+        > PARAMETER_TOLERANCE * spans.get((recorded.name, key), abs(value)) + 1e-3
+        for key, value in recorded.params.items()
+    )
