@@ -11,12 +11,12 @@ OTHER_SHAPES = (
 )
 
 
-def corridor(seed: int) -> Map:
-    """32 x 32, five steps from turn to turn, with some dirt and obstacles on the way (5.2.5)."""
+def corridor(seed: int, clutter: int = 6) -> Map:
+    """32 x 32, five steps from turn to turn, and so much dirt and so many obstacles (5.2.5)."""
     side, top, bottom = 32, 13, 19
     start = side // 2, top + 1
     inside = [(x, y) for x in range(side) for y in range(top + 1, bottom) if x != start[0]]
-    kinds = dict(zip(Random(seed).sample(inside, 12), [DIRT, WALL] * 6, strict=True))
+    kinds = dict(zip(Random(seed).sample(inside, 2 * clutter), [DIRT, WALL] * clutter, strict=True))
     kinds |= {(x, y): WALL for x in range(side) for y in (top, bottom)} | {start: START}
     return Map(tuple("".join(kinds.get((x, y), FLOOR) for x in range(side)) for y in range(side)))
 

@@ -62,7 +62,9 @@ def _three(bn: Sequence[float], dbn: Sequence[float], tb: Sequence[float]) -> li
 
 def _similarities(tb: Sequence[float], blind: Sequence[float], *runs: Sequence[float]) -> list[Row]:
     others = map(Row, ("n-ordered", "n-unordered", "weighted"), runs)
-    return [Row("tb", tb), Row("tb", blind, {"ppt": 0}), *others]
+    # The thesis's figures for "PPT=0" are those of a run that ignores the present percept too.
+    blinded = Row("tb", blind, {"ppt": 0}), Row("tb", blind, {"ppt": 0, "rpt": 0})
+    return [Row("tb", tb), *blinded, *others]
 
 
 TABLES = {
@@ -118,7 +120,10 @@ TABLES = {
     "5.7": Table(
         "The zigzag",
         _overall("zigzag"),
-        _similarities((0.95, 0.78), (0.83, 0.72), (0.85, 0.73), (0.79, 0.67), (0.86, 0.70)),
+        [
+            *_similarities((0.95, 0.78), (0.83, 0.72), (0.85, 0.73), (0.79, 0.67), (0.86, 0.70)),
+            Row("n-unordered", (0.79, 0.67), {"k": 1}),  # the thesis's examples use this k
+        ],
     ),
     "6.2": Table(
         "CartPole",

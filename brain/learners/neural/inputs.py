@@ -44,7 +44,7 @@ class Inputs:
             elif (spread := float(observed.std())) > 1 / LARGEST:
                 inputs.append((NUMBER, place, observed.mean(), spread))
                 # Experts test for exact values, like a direction of 0, which no slope can pick out.
-                usual = values[counts >= max(2, _USUAL * len(observed))] if len(values) > 2 else []
+                usual = values[(counts >= max(2, _USUAL * len(observed))) & (len(values) > 2)]
                 inputs += [(VALUE, place, value, 1.0) for value in usual]
             if len(observed) < len(column):
                 inputs.append((MISSING, place, 0.0, 1.0))

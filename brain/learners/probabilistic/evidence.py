@@ -21,7 +21,9 @@ class Child:
     def log_likelihoods(self, values: Floats) -> Floats:
         """Rows by actions, with zeros where the feature is not observed."""
         if not self.scale.discrete:
-            return Bells(self.numbers).log_densities(values[:, [self.scale.place]])
+            distinct, places = np.unique(values[:, self.scale.place], return_inverse=True)
+            logs: Floats = Bells(self.numbers).log_densities(distinct[:, None])[places]
+            return logs
         levels = self.scale.levels(values)
         return np.where(levels[:, None] == UNKNOWN, 0.0, logarithm(self.numbers).T[levels])
 

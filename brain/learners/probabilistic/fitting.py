@@ -62,6 +62,8 @@ def helpful_children(
     prior, which is where these networks keep their indicators and their memory.
     """
     values, actions = dataset.values[steps], dataset.lessons.codes[steps]
+    if dataset.legal is not None:  # ruling out what is not legal anyway is no help
+        log_priors = np.where(dataset.legal[steps], log_priors, log_priors - 1e3)
 
     def loss(logs: Floats) -> float:
         odds = np.exp(logs - logs.max(axis=1, keepdims=True))

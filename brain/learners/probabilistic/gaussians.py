@@ -16,20 +16,22 @@ def fit_gaussians(column: Floats, actions: Codes, choices: int, components: int)
     """Weights, means and variances, each as actions by components, from observed values."""
     column = column.clip(-LARGEST, LARGEST)
     spread = max(float(column.var()), 1e-100)
-    # An action never seen with this feature takes the feature's overall density.
+    # An action never seen with this feature takes the feature's overall mean and variance.
     groups = [own if len(own := column[actions == code]) else column for code in range(choices)]
-    counts = np.array([len(group) for group in groups])[:, None]
+    counts = np.bincount(actions, minlength=choices).clip(1)[:, None]
     least = spread * (_LEAST_VARIANCE + _PRIOR_EXAMPLES / counts)
-    if components == 1:
-        means = np.array([[group.mean()] for group in groups])
-        variances = np.array([[group.var()] for group in groups])
-        return np.stack([np.ones_like(means), means, variances + least])
-    # Quantiles stand for the values, so that EM costs the same for any amount of data.
-    ranks = (np.arange(_QUANTILES) + 0.5) / _QUANTILES
-    points = np.array([np.quantile(group, ranks) for group in groups])
+    single = np.array([(1.0, group.mean(), group.var()) for group in groups]).T[..., None]
+    single[2] += least
+    mixtures = np.repeat(single, components, axis=2)
+    mixtures[0, :, 1:] = 0
     affordable = (counts // _EXAMPLES_PER_COMPONENT).clip(1, components)
-    owners = (ranks * affordable).astype(int)
-    return _mixtures(points, np.eye(components)[owners], least)
+    if len(rich := np.flatnonzero(affordable > 1)):
+        # Quantiles stand for the values, so that EM costs the same for any amount of data.
+        ranks = (np.arange(_QUANTILES) + 0.5) / _QUANTILES
+        points = np.array([np.quantile(groups[code], ranks) for code in rich])
+        owners = (ranks * affordable[rich]).astype(int)
+        mixtures[:, rich] = _mixtures(points, np.eye(components)[owners], least[rich])
+    return mixtures
 
 
 def _mixtures(points: Floats, shares: Floats, least: Floats) -> Floats:
