@@ -1,5 +1,6 @@
 """Boosted trees as plain arrays: LightGBM grows them, and is not needed to use them."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
@@ -42,9 +43,9 @@ class Forest:
     """Tree `t` adds to output `t % outputs`."""
 
     @classmethod
-    def of(cls, booster: "Booster") -> "Forest":
-        """The booster's trees up to its best round. `scores` equals its raw prediction."""
-        text = booster.model_to_string().partition("end of trees")[0]
+    def of(cls, booster: "Booster", rounds: int | None = None) -> "Forest":
+        """The trees up to `rounds`, or to the best round. `scores` equals the raw prediction."""
+        text = "" if rounds == 0 else booster.model_to_string(rounds).partition("end of trees")[0]
         roots: list[int] = []
         nodes: list[tuple[int, float, int, int, int, float]] = []
         sets: list[bytes] = []
@@ -76,7 +77,7 @@ class Forest:
 
     def scores(self, rows: NDArray[np.floating[Any]]) -> NDArray[np.float64]:
         """Raw scores, as rows by outputs. NaN is not observed, and a category is its code."""
-        small = len(self) <= _MOST_INTERPRETED_TREES
+        small = len(self) <= _MOST_INTERPRETED_TREES and "numba" not in sys.modules
         if small and len(self) * len(rows) <= _MOST_INTERPRETED_WALKS:
             sums = [[0.0] * self.outputs for _ in rows]
             _walk(*self._lists, rows.tolist(), sums, None)

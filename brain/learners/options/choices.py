@@ -1,0 +1,215 @@
+"""An expert's choices, gathered in one pass and kept as small columns."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from math import isnan, nan
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from brain.columns import Column
+from brain.episode import Episode
+from brain.learners.options.inputs import LARGEST, Columns, Inputs, Rows, names_feature
+from brain.percept import Percept, Value
+from brain.progress import track
+from brain.schema import Feature, as_number
+
+_STEPS_AT_ONCE = 512
+_MOST_CATEGORIES = 250
+
+
+class _Choice(NamedTuple):
+    percept: Percept
+    options: Mapping[str, Percept]
+    chosen: str
+    last: str | None
+
+
+@dataclass(frozen=True)
+class _Table:
+    """Maps as columns. One that is never observed here is left out."""
+
+    length: int
+    columns: Mapping[str, Column]
+    always: frozenset[str]
+
+    @classmethod
+    def of(cls, maps: Sequence[Percept]) -> "_Table":
+        names = list(maps[0])
+        always = frozenset(names)
+        by_name: Iterable[Sequence[Value]]
+        if len(names) > 1 and all(list(each) == names for each in maps):
+            by_name = zip(*(each.values() for each in maps), strict=True)
+        else:
+            names, always = list(set[str]().union(*maps)), always.intersection(*maps)
+            by_name = ([each.get(name) for each in maps] for name in names)
+        columns = zip(names, map(_column, by_name), strict=True)
+        return cls(len(maps), {name: it for name, it in columns if it is not None}, always)
+
+    def encode(self, features: Sequence[Feature]) -> Rows:
+        rows = np.full((self.length, len(features)), nan, np.float32, order="F")
+        for at, feature in enumerate(features):
+            column = self.columns.get(feature.name)
+            if column is None:
+                continue
+            if feature.kind == "category" or column.dtype == object:
+                values = [None if value != value else value for value in column.tolist()]
+                codes = {value: feature.encode(value) for value in set(values)}
+                column = np.array([codes[value] for value in values]).clip(-LARGEST, LARGEST)
+            rows[:, at] = column
+        return rows
+
+
+def _column(values: Sequence[Any]) -> Column | None:
+    try:
+        numbers = np.frombuffer(array("d", values))
+    except TypeError:
+        kinds = set(map(type, values))
+        if str in kinds:
+            return np.array(values, object)
+        if kinds == {type(None)}:
+            return None
+        numbers = np.array(values, np.float64)
+    # Most features are small counts, and half the bytes hold those exactly.
+    half = numbers.clip(-6e4, 6e4).astype(np.float16)
+    exact = np.array_equal(half, numbers, equal_nan=True)
+    return half if exact else numbers.clip(-LARGEST, LARGEST).astype(np.float32)
+
+
+def _columns(tables: Sequence[_Table]) -> Columns:
+    """Features in the order of their names, so that the order of keys never matters."""
+    texts: defaultdict[str, Counter[Value]] = defaultdict(Counter)
+    for table in tables:
+        for name, column in table.columns.items():
+            texts[name].update(column.tolist() if column.dtype == object else ())
+    features = []
+    for name, counts in sorted(texts.items()):
+        del counts[None]
+        if any(isnan(as_number(value)) for value in counts):
+            common = {str(value) for value, _ in counts.most_common(_MOST_CATEGORIES)}
+            features.append(Feature(name, "category", tuple(sorted(common))))
+        else:
+            features.append(Feature(name))
+    always = frozenset(texts).intersection(*(table.always for table in tables))
+    return Columns(tuple(features), always)
+
+
+@dataclass(frozen=True)
+class Block:
+    percepts: _Table
+    options: _Table
+    names: _Table
+    last: _Table
+    sizes: NDArray[np.intp]
+    chosen: NDArray[np.bool_]
+    """For each option, whether the expert took it."""
+
+    @classmethod
+    def of(cls, choices: Sequence[_Choice]) -> "Block":
+        key = names_feature(()).name
+        names = [name for each in choices for name in each.options]
+        last = [each.last for each in choices]
+        return cls(
+            _Table.of([each.percept for each in choices]),
+            _Table.of([about for each in choices for about in each.options.values()]),
+            _Table(len(names), {key: np.array(names, object)}, frozenset()),
+            _Table(len(last), {key: np.array(last, object)}, frozenset()),
+            np.array([len(each.options) for each in choices]),
+            np.array([name == each.chosen for each in choices for name in each.options]),
+        )
+
+    def rows(self, inputs: Inputs) -> Rows:
+        joined = inputs.join(
+            self.options.encode(inputs.option.features),
+            self.names.encode([inputs.names]),
+            self.sizes,
+            self.percepts.encode(inputs.percept.features),
+            self.last.encode([inputs.names]),
+        )
+        return np.ascontiguousarray(joined)
+
+
+@dataclass(eq=False)
+class Kind:
+    """Steps whose options share features, such as a game's bids, or its cards."""
+
+    features: frozenset[str]
+    blocks: list[Block] = field(default_factory=list)
+    taken: Counter[str] = field(default_factory=Counter)
+    waiting: list[_Choice] = field(default_factory=list)
+
+    def add(self, choice: _Choice) -> None:
+        self.taken[choice.chosen] += 1
+        self.waiting.append(choice)
+        if len(self.waiting) == _STEPS_AT_ONCE:
+            self.flush()
+
+    def flush(self) -> None:
+        if self.waiting:
+            self.blocks.append(Block.of(self.waiting))
+            self.waiting = []
+
+    def inputs(self) -> Inputs:
+        names = sorted(name for name, _ in self.taken.most_common(_MOST_CATEGORIES))
+        return Inputs(
+            _columns([block.options for block in self.blocks]),
+            _columns([block.percepts for block in self.blocks]),
+            names_feature(names),
+        )
+
+
+@dataclass(frozen=True)
+class Choices:
+    kinds: list[Kind]
+    """Only steps that offered a choice."""
+    taken: Counter[str]
+    has_params: bool
+
+    @classmethod
+    def of(cls, episodes: Sequence[Episode]) -> "Choices":
+        kinds: dict[frozenset[str], Kind] = {}
+        taken: Counter[str] = Counter()
+        unlisted: list[_Choice] = []
+        has_params = False
+
+        def add(choice: _Choice) -> None:
+            if len(choice.options) > 1 and choice.chosen in choice.options:
+                features = frozenset[str]().union(*choice.options.values())
+                (kinds.get(features) or kinds.setdefault(features, Kind(features))).add(choice)
+
+        for choice, params in _lessons(episodes):
+            taken[choice.chosen] += 1
+            has_params |= params
+            (add if choice.options else unlisted.append)(choice)
+        # Where a step lists no actions, those that were taken at such steps are on offer.
+        offered: dict[str, Percept] = {name: {} for name in sorted(c.chosen for c in unlisted)}
+        for choice in unlisted:
+            add(choice._replace(options=offered))
+        return cls(_merged(kinds.values()), taken, has_params)
+
+
+def _lessons(episodes: Sequence[Episode]) -> Iterator[tuple[_Choice, bool]]:
+    for episode in track(episodes, "Describing options"):
+        last = None
+        for step in episode.steps:
+            if lesson := step.lesson:
+                seen = step.seen
+                options = seen.options or {name: {} for name in seen.legal or ()}
+                yield _Choice(seen.percept, options, lesson.name, last), bool(lesson.params)
+            last = step.action.name if step.action else last
+
+
+def _merged(parts: Iterable[Kind]) -> list[Kind]:
+    """Parts whose options share any feature are one kind."""
+    kinds: list[Kind] = []
+    for part in parts:
+        part.flush()
+        for related in [kind for kind in kinds if kind.features & part.features]:
+            kinds.remove(related)
+            features, blocks = related.features | part.features, related.blocks + part.blocks
+            part = Kind(features, blocks, related.taken + part.taken)
+        kinds.append(part)
+    return kinds

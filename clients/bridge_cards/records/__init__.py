@@ -1,0 +1,1 @@
+"""PBN and LIN files: reading them as episodes, and writing what was played."""

@@ -1,0 +1,46 @@
+"""A board as it was played, small enough to keep a hundred thousand of."""
+
+from dataclasses import dataclass
+
+from ..auction import Contract
+from ..cards import BridgeError
+from ..game import Board, Game
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    board: Board
+    contract: Contract | None
+    calls: bytes
+    """Empty where only the contract was written down."""
+    cards: bytes
+    """In the order played, up to a claim."""
+    actors: bytes
+    """The seat that decided each call, and then each card."""
+    tricks: int | None
+    """Declarer's, if known."""
+
+    @classmethod
+    def of(cls, game: Game, claimed: int | None = None) -> "Record":
+        """A game's moves so far, with declarer's tricks in all if it ended in a claim."""
+        if not game.calls and not game.cards:
+            raise BridgeError("nothing was played: it has no auction and no cards")
+        actors = [(game.board.dealer + at) % 4 for at in range(len(game.calls))]
+        contract = game.contract
+        if contract is not None:
+            declarer, dummy = contract.declarer, contract.dummy
+            actors += [declarer if seat == dummy else seat for seat in game.players]
+            claimed = game.tricks[declarer % 2] if game.over else claimed
+        return cls(
+            game.board, contract, bytes(game.calls), bytes(game.cards), bytes(actors), claimed
+        )
+
+    @property
+    def made(self) -> bool | None:
+        if self.contract is None or self.tricks is None:
+            return None
+        return self.tricks >= self.contract.target
+
+    def start(self) -> Game:
+        """The game before its first move."""
+        return Game(self.board, None if self.calls else self.contract)

@@ -1,0 +1,1 @@
+"""Measurements: the SIBL paper's experiment, and tricks lost against perfect defence."""
