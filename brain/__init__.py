@@ -28,8 +28,9 @@ if TYPE_CHECKING:
     from brain.explanation import Explanation
     from brain.learners.checks import check_learner
     from brain.learners.dataset import Dataset
+    from brain.learners.parameters import Parameters
     from brain.listening import ListenedAgent
-    from brain.model import Learner, Model
+    from brain.model import Learner, Model, legal_probabilities
     from brain.modelfile import load, save
     from brain.percept import Percept, Value, flatten
     from brain.playing.checks import check_world
@@ -71,8 +72,9 @@ _HOMES = {
     "explanation": ["Explanation"],
     "learners.checks": ["check_learner"],
     "learners.dataset": ["Dataset"],
+    "learners.parameters": ["Parameters"],
     "listening": ["ListenedAgent"],
-    "model": ["Learner", "Model"],
+    "model": ["Learner", "Model", "legal_probabilities"],
     "modelfile": ["load", "save"],
     "percept": ["Percept", "Value", "flatten"],
     "playing.checks": ["check_world"],
@@ -118,6 +120,7 @@ __all__ = [
     "NoAnswerError",
     "Options",
     "Outcome",
+    "Parameters",
     "Percept",
     "Policy",
     "PolicyError",
@@ -147,6 +150,7 @@ __all__ = [
     "correct",
     "evaluate",
     "flatten",
+    "legal_probabilities",
     "load",
     "open_expert",
     "open_policy",
