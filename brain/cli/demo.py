@@ -43,7 +43,8 @@ def command(output: Path) -> None:
     with _serving(
         "serve --model krislet.pkl --record match --bind tcp://127.0.0.1:0", folder
     ) as at:
-        printed = _run(f"play soccer --connect {at} --opponent krislet --json", folder, echo=False)
+        match = f"play soccer --connect {at} --opponent krislet --matches 4 --json"
+        printed = _run(match, folder, echo=False)
     score = json.loads(printed)
     click.secho(f"Clone {score['goals_for']} - {score['goals_against']} Krislet", bold=True)
 
