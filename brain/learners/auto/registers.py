@@ -61,6 +61,8 @@ class Variable:
     low: float = -inf
     high: float = inf
     modulus: float = 0.0
+    fresh: bool = False
+    """It is worked out anew at each step, and so remembers nothing."""
 
     @property
     def updates(self) -> tuple[Update, ...]:
@@ -83,6 +85,8 @@ class Variable:
         return self._apply(self.before, state, row) if self.before else state
 
     def write(self, state: float, row: Values) -> float:
+        if self.fresh:
+            return self.start
         shown = row[self.column]
         state = self._apply(self.after, shown, row)
         row[self.column] = shown
@@ -92,6 +96,8 @@ class Variable:
         for update in updates:
             row[self.column] = value
             amount = update.amount if update.source is None else update.amount * row[update.source]
+            if amount != amount and self.fresh:
+                return nan
             if amount != amount or not _happens(update.when, row):
                 continue
             if update.op == "add":
@@ -116,6 +122,7 @@ class Variable:
             "start": self.start,
             "limits": [self.low, self.high],
             "modulus": self.modulus,
+            "fresh": self.fresh,
         }
 
     @classmethod
@@ -125,7 +132,9 @@ class Variable:
         start, modulus = float(data["start"]), finite(data["modulus"])
         if not low <= high or modulus < 0 or isinf(start):
             raise ValueError("a variable's limits are wrong")
-        return cls(index(data["column"]), before, after, start, low, high, modulus)
+        return cls(
+            index(data["column"]), before, after, start, low, high, modulus, bool(data["fresh"])
+        )
 
 
 @dataclass(frozen=True, slots=True)

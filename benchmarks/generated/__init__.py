@@ -1,0 +1,1 @@
+"""Experts made from a seed, with every kind of memory that `auto` should find."""

@@ -1,0 +1,1 @@
+"""The search for memory. Only training imports this package."""
