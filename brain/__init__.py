@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from brain.action import Action
-    from brain.agent import Agent, LiveEpisode, LocalAgent, Profile, Turn
+    from brain.agent import Agent, LiveEpisode, LocalAgent, Profile, StopPlaying, Turn
     from brain.client import Client, Options, Outcome, require_fit
     from brain.episode import Episode, Meta, Situation, Step
     from brain.errors import (
@@ -51,13 +51,13 @@ if TYPE_CHECKING:
     from brain.traces.saving import write
     from brain.traces.writer import TraceWriter
     from brain.training import train
-    from brain.world import StopPlaying, World, WorldClient
+    from brain.world import World, WorldClient
 
 __version__ = "0.1.0"
 
 _HOMES = {
     "action": ["Action"],
-    "agent": ["Agent", "LiveEpisode", "LocalAgent", "Profile", "Turn"],
+    "agent": ["Agent", "LiveEpisode", "LocalAgent", "Profile", "StopPlaying", "Turn"],
     "client": ["Client", "Options", "Outcome", "require_fit"],
     "episode": ["Episode", "Meta", "Situation", "Step"],
     "errors": [
@@ -95,7 +95,7 @@ _HOMES = {
     "traces.saving": ["write"],
     "traces.writer": ["TraceWriter"],
     "training": ["train"],
-    "world": ["StopPlaying", "World", "WorldClient"],
+    "world": ["World", "WorldClient"],
 }
 
 __all__ = [

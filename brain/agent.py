@@ -1,7 +1,7 @@
 """Agents: what a game's client talks to, whether the policy is in this process or on a server."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -40,6 +40,19 @@ class Turn:
     tags: Mapping[str, str] | None = None
     scene: object = None
     expert: Action | None = None
+    actions: Collection[str] | None = None
+    """All that the game ever takes, so that a wrong answer is refused before it is recorded."""
+
+    def require_known(self, action: Action) -> None:
+        if self.actions is not None and action.name not in self.actions:
+            raise PolicyError(
+                f"the policy chose {action.name!r:.40}, which this game does not take. "
+                f"It must choose among {', '.join(self.actions):.200}."
+            )
+
+
+class StopPlaying(Exception):  # noqa: N818 (a request, like StopIteration)
+    """Raised by an agent that wants no more turns. What it has played still counts."""
 
 
 class LiveEpisode(ABC):
@@ -144,6 +157,7 @@ class _LocalEpisode(LiveEpisode):
             raise PolicyError("there is no model or expert to ask: this agent only records.")
         seen, memory = self._complete(turn.seen), self._memory_now()
         decision = decide(self._policy, memory, seen)
+        turn.require_known(decision.action)
         self._memory, self._seen, self._taken = memory, seen, decision.action
         return decision
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 from brain.agent import Agent, Profile
+from brain.episode import Meta
 from brain.errors import SchemaError, SettingError
 from brain.policy import AnyPolicy
 from brain.schema import loose_name
@@ -29,9 +30,30 @@ class Client(ABC):
     drawing: ClassVar[Path | None] = None
     """A script that defines `draw(canvas, step, meta)`, for replays."""
 
+    keys: Mapping[str, object] = {}
+    """For a person at the keyboard, each key's action or its name. Arrows are `up` and so on."""
+
+    def picture(self, scene: Any, meta: Meta) -> str:
+        """The scene as text, for a person at the keyboard."""
+        return ""
+
     def options(self, command: Literal["play", "record"]) -> Sequence["click.Option"]:
         """Its own options of `brain play CLIENT` and `brain record CLIENT`."""
         return ()
+
+    def with_defaults(
+        self, options: Options, command: Literal["play", "record"] = "play"
+    ) -> Options:
+        """The options that a caller in Python gave, and the command's defaults for the rest."""
+        import click
+
+        parser = click.Command(command, params=list(self.options(command)))
+        defaults = parser.make_context(command, [], resilient_parsing=True).params
+        if unknown := [name for name in options if name not in defaults]:
+            raise SettingError(
+                f"this game has no option {unknown[0]!r}. Its options are {', '.join(defaults)}."
+            )
+        return {**defaults, **options}
 
     def commands(self) -> Sequence["click.Command"]:
         """Its own commands, run as `brain CLIENT COMMAND`."""
@@ -43,7 +65,9 @@ class Client(ABC):
 
     def overhear(self, agent: Agent, options: Options, *, seed: int) -> Outcome:
         """`brain record` without an expert: let the agent `watch` players from outside."""
-        raise SettingError(f"name an expert with --expert: {', '.join(self.experts)}.")
+        raise SettingError(
+            f"name an expert with --expert: {', '.join([*self.experts, 'keyboard'])}."
+        )
 
 
 def require_fit(

@@ -1,7 +1,7 @@
 """Small games that run in this process, and the one loop that plays them all."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from hashlib import blake2b
 from statistics import fmean
@@ -9,10 +9,9 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, ClassVar, Literal
 
 from brain.action import Action
-from brain.agent import Agent, Profile, Turn
+from brain.agent import Agent, Profile, StopPlaying, Turn
 from brain.client import Client, Options, Outcome, require_fit
 from brain.episode import Meta, Situation
-from brain.errors import PolicyError, SettingError
 from brain.policy import chance
 from brain.progress import track
 
@@ -49,10 +48,6 @@ class World(ABC):
         """Let go of whatever it holds open."""
 
 
-class StopPlaying(Exception):  # noqa: N818 (a request, like StopIteration)
-    """Raised by an agent that wants no more turns. What it has played still counts."""
-
-
 class WorldClient(Client):
     """A client that has only to make a `World`. It brings `--episodes` and `--steps`."""
 
@@ -65,15 +60,8 @@ class WorldClient(Client):
     episodes: ClassVar[int] = 20
     steps: ClassVar[int] = 1000
 
-    keys: ClassVar[Mapping[str, str]] = {}
-    """The action for each key, so that a person can play. Arrows are `up`, `left` and so on."""
-
     @abstractmethod
     def world(self, seed: int, options: Options) -> World: ...
-
-    def picture(self, scene: object, meta: Meta) -> str:
-        """The scene as text, for a person at the keyboard."""
-        return ""
 
     def options(self, command: Literal["play", "record"]) -> Sequence["click.Option"]:
         import click
@@ -91,18 +79,6 @@ class WorldClient(Client):
         """The options of each episode. Override it to vary them, or to follow the model's meta."""
         episodes: int = options["episodes"] or self.episodes
         return [options] * episodes
-
-    def with_defaults(self, options: Options) -> Options:
-        """The given options, and the command line's defaults for the rest."""
-        import click
-
-        command = click.Command(self.name, params=list(self.options("play")))
-        defaults = command.make_context(self.name, [], resilient_parsing=True).params
-        if unknown := [name for name in options if name not in defaults]:
-            raise SettingError(
-                f"{self.name} has no option {unknown[0]!r}. Its options are {', '.join(defaults)}."
-            )
-        return {**defaults, **options}
 
     def play(self, agent: Agent, options: Options, *, seed: int) -> Outcome:
         runs = []
@@ -135,16 +111,12 @@ class WorldClient(Client):
         steps = 0
         with agent.episode(seed=seed, meta=meta, group=group) as episode:
             while steps < limit and not world.finished:
-                turn = Turn(situation(world.sense()), None, world.scene())
+                turn = Turn(situation(world.sense()), None, world.scene(), None, world.actions)
                 try:
                     action = episode.decide(turn).action
                 except StopPlaying:
                     return steps, True
-                if action.name not in world.actions:
-                    raise PolicyError(
-                        f"the policy chose {action.name!r:.40} at step {steps}, which {self.name} "
-                        f"does not take. It must choose among {', '.join(world.actions):.200}."
-                    )
+                turn.require_known(action)  # a server does not know the game
                 world.step(action)
                 steps += 1
         return steps, False

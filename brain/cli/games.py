@@ -10,7 +10,7 @@ from brain import plugins, progress
 from brain.agent import Agent
 from brain.cli import options
 from brain.client import Client, Outcome
-from brain.playing.experts import KEYBOARD, expert_names, open_expert
+from brain.playing.experts import KEYBOARD, expert_choices, open_expert
 from brain.reports.outcome import outcome_text
 
 
@@ -55,8 +55,7 @@ def some_expert(client: Client) -> str:
 
 
 def expert_option(client: Client, flag: str, about: str, **how: Any) -> Callable[[Any], Any]:
-    names = ", ".join([*expert_names(client), "package.module:object"])
-    return click.option(flag, metavar="EXPERT", help=f"{about}: {names}.", **how)
+    return click.option(flag, metavar="EXPERT", help=f"{about}: {expert_choices(client)}.", **how)
 
 
 def hold_expert(held: ExitStack, client: Client, name: str) -> Agent:

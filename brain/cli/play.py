@@ -1,4 +1,4 @@
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -7,9 +7,11 @@ import click
 from brain.cli import games, options
 from brain.cli.record import recorded
 from brain.client import Client
+from brain.listening import ListenedAgent
 from brain.playing.comparison import compare
 from brain.playing.corrections import CorrectedAgent
 from brain.playing.experts import KEYBOARD, open_model
+from brain.playing.keyboard import play_until_quit
 from brain.serving.addresses import DEFAULT_ADDRESS
 
 
@@ -42,6 +44,7 @@ def _command_for(name: str, client: Client) -> click.Command:
         type=click.Path(path_type=Path),
         help="Keep the steps in a new trace in this folder.",
     )
+    @click.option("--watch", is_flag=True, help="Show the game live in a browser.")
     @click.option(
         "--seed",
         type=click.IntRange(0, 2**31 - 1),
@@ -58,6 +61,7 @@ def _command_for(name: str, client: Client) -> click.Command:
         rival: str | None,
         teacher: str | None,
         record: Path | None,
+        watch: bool,
         seed: int,
         as_json: bool,
         **own: Any,
@@ -68,8 +72,8 @@ def _command_for(name: str, client: Client) -> click.Command:
             )
         if teacher is not None and record is None:
             raise click.UsageError("--correct-with needs --record DIR to keep the corrections.")
-        if rival == KEYBOARD:
-            raise click.UsageError("--compare plays twice, so it needs a scripted expert.")
+        if rival is not None and KEYBOARD in (rival, expert, teacher):
+            raise click.UsageError("--compare plays twice, so it cannot go with the keyboard.")
         with ExitStack() as held:
             if expert is not None:
                 agent = games.hold_expert(held, client, expert)
@@ -82,15 +86,19 @@ def _command_for(name: str, client: Client) -> click.Command:
                 agent = held.enter_context(caller.connect(address, model=served, keys=keys))
             if record is not None:
                 agent = recorded(held, agent, record)
+            if watch:
+                from brain.reports import live_view
+
+                agent = ListenedAgent(agent, held.enter_context(closing(live_view.watch(name))))
             if teacher is not None:
                 agent = CorrectedAgent(agent, games.hold_expert(held, client, teacher))
             if rival is None:
-                outcome = client.play(agent, own, seed=seed)
+                outcome = play_until_quit(client, agent, own, seed)
             else:
                 outcome = compare(
                     client, agent, games.hold_expert(held, client, rival), own, seed=seed
                 )
-        games.print_outcome(outcome, as_json)
+            games.print_outcome(outcome, as_json)  # before the live view waits for its browser
 
     examples = [
         f"brain play {name} --connect {DEFAULT_ADDRESS}",

@@ -9,6 +9,7 @@ from brain.agent import Agent, LocalAgent
 from brain.cli import games, options
 from brain.client import Client
 from brain.listening import ListenedAgent
+from brain.playing.keyboard import play_until_quit
 from brain.traces.writer import TraceWriter
 
 log = logging.getLogger(__name__)
@@ -38,16 +39,24 @@ def _command_for(name: str, client: Client) -> click.Command:
         type=click.Path(path_type=Path),
         help="The folder in which to make a new trace.",
     )
-    @options.seed
+    @click.option(
+        "--seed",
+        type=click.IntRange(0, 2**31 - 1),
+        help="The seed of all chance.  [default: 0, and a new one for each further trace in DIR]",
+    )
     @options.as_json
-    def record(expert: str | None, output: Path, seed: int, as_json: bool, **own: Any) -> None:
+    def record(
+        expert: str | None, output: Path, seed: int | None, as_json: bool, **own: Any
+    ) -> None:
+        if seed is None:  # even, so that it is never the seed with which `play` tries the clone
+            seed = 2 * len(list(output.glob("*.jsonl")))
         with ExitStack() as held:
             if expert is None:
                 agent = recorded(held, LocalAgent(by="expert"), output)
                 outcome = client.overhear(agent, own, seed=seed)
             else:
                 agent = recorded(held, games.hold_expert(held, client, expert), output)
-                outcome = client.play(agent, own, seed=seed)
+                outcome = play_until_quit(client, agent, own, seed)
         games.print_outcome(outcome, as_json)
 
     example = f"brain record {name} --expert {games.some_expert(client)} -o traces"

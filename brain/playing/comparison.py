@@ -83,7 +83,7 @@ class _JudgedEpisode(LiveEpisode):
 
     def decide(self, turn: Turn) -> Decision:
         assert turn.expert is not None
-        decision = self.inner.decide(Turn(turn.seen, turn.tags, turn.scene))
+        decision = self.inner.decide(replace(turn, expert=None))
         if not differ(turn.expert, decision.action):
             self.agreed += 1
         elif self.first is None:

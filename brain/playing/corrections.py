@@ -6,7 +6,7 @@ This is DAgger (Ross, Gordon and Bagnell, 2011), with the clone in sole control.
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from brain.action import Action
@@ -15,7 +15,7 @@ from brain.client import Client, Options, Outcome
 from brain.episode import Episode, Meta
 from brain.listening import ListenedAgent
 from brain.model import AnyModel
-from brain.playing.keyboard import Keyboard
+from brain.playing.keyboard import Keyboard, play_until_quit
 from brain.policy import Decision, chance
 from brain.traces.writer import TraceWriter
 
@@ -50,7 +50,7 @@ class _CorrectedEpisode(LiveEpisode):
         advice = self._expert.decide(turn).action
         # Nothing has happened yet, and nothing will if the driver's answer comes too late.
         self._expert.took(None)
-        decision = self._driver.decide(Turn(turn.seen, turn.tags, turn.scene, advice))
+        decision = self._driver.decide(replace(turn, expert=advice))
         self._expert.took(decision.action)
         return decision
 
@@ -105,7 +105,8 @@ def correct(
     for number in range(rounds + 1):
         outcome, new = None, []
         if model is not None or not known:
-            round_seed = int(chance(seed, number) * 2**31)
+            # By the episodes so far, so that carrying on from old rounds meets new worlds too.
+            round_seed = int(chance(seed, len(known)) * 2**31)
             outcome, trace = _play_round(client, model, expert, folder, options or {}, round_seed)
             new = read(trace) if trace.exists() else []
         known += new
@@ -129,7 +130,7 @@ def _play_round(
         agent: Agent = ListenedAgent(expert if model is None else LocalAgent(model), writer)
         if model is not None:
             agent = CorrectedAgent(agent, expert)
-        return client.play(agent, options, seed=seed), writer.path
+        return play_until_quit(client, agent, options, seed), writer.path
 
 
 def differ(one: Action, other: Action | None) -> bool:

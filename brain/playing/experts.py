@@ -14,16 +14,14 @@ from brain.model import Model
 from brain.playing.keyboard import Keyboard
 from brain.policy import AnyPolicy, Decision
 from brain.sources import as_policy, import_policy, names_an_object, open_policy
-from brain.world import WorldClient
 
 T = TypeVar("T")
 
 KEYBOARD = "keyboard"
 
 
-def expert_names(client: Client) -> list[str]:
-    has_keys = isinstance(client, WorldClient) and client.keys
-    return [*client.experts, KEYBOARD] if has_keys else list(client.experts)
+def expert_choices(client: Client) -> str:
+    return f"{', '.join([*client.experts, KEYBOARD])}, or your own as package.module:object"
 
 
 def open_expert(client: Client, name: str) -> Agent:
@@ -35,13 +33,11 @@ def open_expert(client: Client, name: str) -> Agent:
         policy = as_policy(client.experts[name])
     elif names_an_object(name):
         policy = import_policy(name)
-    elif name == KEYBOARD and isinstance(client, WorldClient) and client.keys:
+    elif name == KEYBOARD:
         return Keyboard(client)
     else:
-        choices = "".join(f"{each}, " for each in expert_names(client))
         raise SettingError(
-            f"this game has no expert named {name!r:.60}. "
-            f"Give {choices}{'or ' if choices else ''}your own as package.module:object."
+            f"this game has no expert named {name!r:.60}. Give {expert_choices(client)}."
         )
     agent = LocalAgent(_Blamed(policy, name), by="expert")
     if isinstance(profile := getattr(policy, "profile", None), Profile):

@@ -1,79 +1,136 @@
-"""A person as the expert: each turn is drawn as text, and a key press is the answer."""
+"""A person as the expert: each turn is drawn as text, and a key or a typed name is the answer."""
 
 import os
 import re
 import sys
 import textwrap
-from collections.abc import Iterator
-from contextlib import ExitStack
-from itertools import count
+from collections.abc import Collection, Iterator
+from itertools import chain, count
+from threading import Lock
 
 from brain.action import Action
-from brain.agent import Agent, LiveEpisode, Profile, Turn
+from brain.agent import Agent, LiveEpisode, Profile, StopPlaying, Turn
+from brain.client import Client, Options, Outcome
 from brain.episode import Meta
+from brain.errors import SchemaError
 from brain.policy import Decision
-from brain.world import StopPlaying, WorldClient
 
 _KEY = re.compile(r"\x1b[\[O][0-9;]*.|.", re.DOTALL)
 _ARROWS = {"A": "up", "B": "down", "C": "right", "D": "left"}
+_PARAMETER = re.compile(r"\s+([^\s=]+)\s*=\s*([-+]?(?:\d+\.?\d*|\.\d+))(?!\S)")
 _END_OF_INPUT = "\x04"
 _CLEAR_SCREEN = "\x1b[H\x1b[J"
 
 
 class Keyboard(Agent):
-    """Keys come from standard input, a terminal or a pipe. `q` or the end of input stops play."""
+    """Answers come from standard input, a terminal or a pipe. `q` or its end stops play."""
 
-    def __init__(self, client: WorldClient) -> None:
+    def __init__(self, client: Client) -> None:
         self.profile = Profile()
         self.by = "expert"
-        self.client = client
         self.has_quit = False
+        self.client = client
         self._episodes = count(1)
-        self._terminal = ExitStack()
-        self._keys = self._read_keys()
+        self._keys = chain.from_iterable(map(key_names, iter(_read_keys, "")))
+        self._one_at_a_time = Lock()  # a team's players may ask from several threads
 
     def episode(
         self, *, seed: int = 0, meta: Meta | None = None, group: str | None = None
     ) -> LiveEpisode:
         return _KeyboardEpisode(self, next(self._episodes), meta or {})
 
-    def close(self) -> None:
-        self._terminal.close()
-
-    def next_action(self, legal: tuple[str, ...] | None) -> Action:
-        """Wait for a key that means a legal action. Other keys do nothing."""
-        for key in () if self.has_quit else self._keys:
-            name = self.client.keys.get(key) or self.client.keys.get(key.lower())
-            if name is None and key.lower() in ("q", _END_OF_INPUT):
-                break
-            if name is not None and (legal is None or name in legal):
-                return Action(name)
-        self.has_quit = True
+    def ask(self, screen: str, choices: Collection[str] | None) -> Action:
+        """One of `choices`: by a key if each has one, and else by its typed name."""
+        actions = {key: Action.of(meaning) for key, meaning in self.client.keys.items()}
+        keys = {k: each for k, each in actions.items() if choices is None or each.name in choices}
+        with self._one_at_a_time:
+            if not self.has_quit:
+                _show(screen, clear=True)
+                pressing = keys and {each.name for each in keys.values()}.issuperset(choices or ())
+                if action := self._pressed(keys) if pressing else self._typed(choices):
+                    return action
+            self.has_quit = True
         raise StopPlaying
 
-    def _read_keys(self) -> Iterator[str]:
-        source = sys.stdin.fileno()
-        if os.isatty(source):
-            import termios  # only POSIX has these, and piped keys need neither
-            import tty
+    def _pressed(self, keys: dict[str, Action]) -> Action | None:
+        meanings = (
+            f"{action} [{'/'.join(key for key in keys if keys[key] == action)}]"
+            for action in dict.fromkeys(keys.values())
+        )
+        _show(f"{'  '.join(meanings)}  quit [q]")
+        for key in self._keys:
+            if action := keys.get(key) or keys.get(key.lower()):
+                return action
+            if key.lower() in ("q", _END_OF_INPUT):
+                break
+        return None
 
-            before = termios.tcgetattr(source)
-            self._terminal.callback(termios.tcsetattr, source, termios.TCSADRAIN, before)
-            tty.setcbreak(source, termios.TCSANOW)
-            while typed := os.read(source, 1024):
-                yield from key_names(typed)
-        else:
-            for line in sys.stdin.buffer:
-                yield from key_names(line)
+    def _typed(self, choices: Collection[str] | None) -> Action | None:
+        names = f"one of {' '.join(choices):.600}" if choices else "an action"
+        _show(textwrap.fill(f"Type {names}, or q to quit. Parameters follow as KEY=NUMBER.", 79))
+        for line in filter(None, map(str.strip, iter(_read_line, ""))):
+            try:
+                return typed_action(line, choices)
+            except SchemaError as error:
+                print(error, file=sys.stderr)
+            except StopPlaying:
+                break
+        return None
 
 
-def key_names(typed: bytes) -> Iterator[str]:
+def _read_line() -> str:
+    return sys.stdin.buffer.readline().decode(errors="replace")
+
+
+def _read_keys() -> str:
+    """What has been pressed, without waiting for Enter."""
+    if not sys.stdin.isatty():
+        return _read_line()
+    import termios  # only POSIX has these, and piped keys need neither
+    import tty
+
+    source = sys.stdin.fileno()
+    before = termios.tcgetattr(source)
+    try:
+        tty.setcbreak(source, termios.TCSANOW)
+        return os.read(source, 1024).decode(errors="replace")
+    finally:
+        termios.tcsetattr(source, termios.TCSANOW, before)
+
+
+def key_names(typed: str) -> Iterator[str]:
     """Each key in what a terminal sent: a character, `space`, or an arrow such as `left`."""
-    for key in _KEY.findall(typed.decode(errors="replace")):
+    for key in _KEY.findall(typed):
         if len(key) > 1:
             yield _ARROWS.get(key[-1], key)
         else:
             yield "space" if key == " " else key
+
+
+def typed_action(line: str, choices: Collection[str] | None) -> Action:
+    """The action in a line such as `pass` or `turn moment=40`, in any letter case."""
+    name = _PARAMETER.sub("", line).strip()
+    params = {key: float(value) for key, value in _PARAMETER.findall(line)}
+    if choices is not None and name not in choices:
+        name = {each.lower(): each for each in choices}.get(name.lower(), name)
+    if name.lower() == "q" and name not in (choices or ()):
+        raise StopPlaying
+    if choices is not None and name not in choices:
+        raise SchemaError(f"{name!r:.40} is not among the choices. Try again.")
+    return Action(name, params)
+
+
+def play_until_quit(client: Client, agent: Agent, options: Options, seed: int) -> Outcome:
+    """`client.play`, for an agent that may be a person. Only worlds score a game left halfway."""
+    try:
+        return client.play(agent, options, seed=seed)
+    except StopPlaying:
+        return {"stopped": True}
+
+
+def _show(text: str, clear: bool = False) -> None:
+    if sys.stdin.isatty():
+        print(_CLEAR_SCREEN * (clear and sys.stderr.isatty()) + text, file=sys.stderr, flush=True)
 
 
 class _KeyboardEpisode(LiveEpisode):
@@ -85,10 +142,7 @@ class _KeyboardEpisode(LiveEpisode):
         self._note = ""
 
     def decide(self, turn: Turn) -> Decision:
-        if sys.stdin.isatty():
-            clear = _CLEAR_SCREEN if sys.stderr.isatty() else ""
-            print(clear + self._screen(turn), file=sys.stderr, flush=True)
-        action = self._keyboard.next_action(turn.seen.legal)
+        action = self._keyboard.ask(self._screen(turn), turn.seen.legal or turn.actions)
         self.watch(turn, action)
         return Decision(action)
 
@@ -97,27 +151,21 @@ class _KeyboardEpisode(LiveEpisode):
         self._note = ""
 
     def took(self, action: Action | None) -> None:
-        self._note = f"The clone is driving, and chose {action}. What would you do now?"
+        self._note = f"What happened last: {action or 'nothing'}. What would you do now?"
 
     def end(self) -> None:
         pass
 
     def _screen(self, turn: Turn) -> str:
-        client = self._keyboard.client
-        keys_for: dict[str, list[str]] = {}
-        for key, name in client.keys.items():
-            if turn.seen.legal is None or name in turn.seen.legal:
-                keys_for.setdefault(name, []).append(key)
         senses = (
-            f"{name}={value:.3g}" if isinstance(value, float) else f"{name}={value}"
+            f"{name}={value:.4g}" if isinstance(value, float) else f"{name}={value}"
             for name, value in turn.seen.percept.items()
+            if value is not None
         )
-        choices = (f"{name} [{'/'.join(keys)}]" for name, keys in keys_for.items())
         lines = [
-            f"{client.name}, episode {self._number}, step {self._step}",
-            client.picture(turn.scene, self._meta),
-            textwrap.fill(f"A clone senses only: {', '.join(senses):.600}", 79),
-            f"{'  '.join(choices)}  quit [q]",
+            f"Episode {self._number}, step {self._step}",
+            self._keyboard.client.picture(turn.scene, self._meta),
+            textwrap.fill(textwrap.shorten(f"A clone senses only: {', '.join(senses)}", 500), 79),
             self._note,
         ]
         return "\n".join(filter(None, lines))

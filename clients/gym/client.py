@@ -11,6 +11,7 @@ from .experts import EXPERTS
 from .world import GymWorld
 
 DEFAULT_ENV = "CartPole-v0"
+KEYS = {digit: digit for digit in "0123456789"}
 
 
 class GymClient(WorldClient):
@@ -18,6 +19,8 @@ class GymClient(WorldClient):
     summary = "Any Gymnasium environment, with experts for CartPole and Pendulum."
     measure = "return"
     experts = EXPERTS
+    keys = KEYS
+    episodes = 100  # they are short: CartPole and Pendulum take 200 steps
     steps = 10_000  # most environments end an episode themselves, long before
     drawing = Path(__file__).with_name("drawing.js")
 

@@ -1,14 +1,16 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from types import MappingProxyType
-from typing import Any, ClassVar, Literal, cast
+from typing import Any, Literal, cast
 
 import click
 
-from brain import AnyPolicy, Meta, Options, WorldClient
+from brain import Meta, Options, WorldClient
 
 from .experts import Toggle
 from .world import ObstacleWorld, Wall
+
+EXPERTS = {"toggle": Toggle()}
+KEYS = {"up": "forward", "down": "backward", "left": "left", "right": "right", "r": "reverse"}
 
 _SQUARES_IN_VIEW = 7
 """To each side of the robot, so that the picture fits a terminal of 24 lines."""
@@ -18,15 +20,9 @@ class ObstacleClient(WorldClient):
     name = "obstacle"
     summary = "A robot in a maze, with a noisy sonar, a touch sensor and a useless microphone."
     measure = "squares visited"
-    experts: Mapping[str, AnyPolicy] = MappingProxyType({"toggle": Toggle()})
+    experts = EXPERTS
     drawing = Path(__file__).with_name("drawing.js")
-    keys: ClassVar[Mapping[str, str]] = {
-        "up": "forward",
-        "down": "backward",
-        "left": "left",
-        "right": "right",
-        "r": "reverse",
-    }
+    keys = KEYS
 
     def options(self, command: Literal["play", "record"]) -> Sequence[click.Option]:
         size = click.Option(

@@ -1,7 +1,7 @@
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Literal, cast
+from typing import Any, Literal, cast
 
 import click
 
@@ -11,6 +11,11 @@ from .experts import EXPERTS
 from .maps import DIRT, FLOOR, LONGEST_SIDE, START, WALL, Map, generate_map, read_map
 from .world import VacuumWorld
 
+KEYS = {
+    **{arrow: arrow for arrow in ("up", "left", "down", "right")},
+    **{"w": "up", "a": "left", "s": "down", "d": "right", "space": "stand"},
+}
+
 
 class VacuumClient(WorldClient):
     name = "vacuum"
@@ -18,10 +23,7 @@ class VacuumClient(WorldClient):
     measure = "percent of the dirt cleaned"
     experts = EXPERTS
     drawing = Path(__file__).with_name("drawing.js")
-    keys: ClassVar[Mapping[str, str]] = {
-        **{arrow: arrow for arrow in ("up", "left", "down", "right")},
-        **{"w": "up", "a": "left", "s": "down", "d": "right", "space": "stand"},
-    }
+    keys = KEYS
 
     def options(self, command: Literal["play", "record"]) -> Sequence[click.Option]:
         share: dict[str, Any] = {"type": click.FloatRange(0, 0.9), "metavar": "SHARE"}

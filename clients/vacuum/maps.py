@@ -88,8 +88,8 @@ def generate_map(
 ) -> Map:
     """Scatter blocks of wall and, on what can still be reached, dirt. Each is given as a share.
 
-    `islands` keeps each block clear of the others and of the edge, so that, as on the thesis's
-    original maps, there is no dead end. Fewer blocks may then fit than `walls` asks for.
+    `islands` keeps each block clear of the others and of the edge, so that there is no dead
+    end. Fewer blocks may then fit than `walls` asks for.
     """
     chance = Random(seed)
     squares = [(x, y) for y in range(height) for x in range(width)]

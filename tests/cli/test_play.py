@@ -1,4 +1,7 @@
 import json
+import subprocess
+import sys
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
@@ -38,6 +41,23 @@ def test_record_train_and_play_locally_and_over_the_socket(cli, tmp_path):
     assert recorded_seeds.isdisjoint(run["seed"] for run in local["runs"])
     misfit = cli("play", "obstacle", "--model", "clone.brain", fails=True)
     assert "does not fit obstacle" in misfit.stderr
+
+
+def test_recording_again_meets_new_worlds(cli, tmp_path):
+    for _ in range(2):
+        cli("record", "vacuum", "--expert", "zigzag", "-o", "traces", *SHORT)
+    assert len({episode.group for episode in brain.read(tmp_path / "traces")}) == 4
+
+
+def test_watch_hands_every_step_to_a_browser():
+    command = [sys.executable, "-m", "brain", "play", "vacuum", "--expert", "zigzag", "--watch"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*command, *map(str, SHORT)], **pipes) as game:
+        url = game.stderr.readline().split()[-1]
+        assert game.stdout.readline()  # the outcome does not wait for the browser
+        news = json.load(build_opener(ProxyHandler({})).open(f"{url}events?from=0"))
+    assert sum("step" in event for event in news["events"]) == 60
+    assert game.returncode == 0
 
 
 def test_a_users_function_is_an_example_only_as_an_expert(cli, tmp_path, mine):

@@ -3,13 +3,15 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import brain
-from brain.playing.keyboard import key_names
+from brain import Action
+from brain.playing.keyboard import key_names, typed_action
 
 RECORD = ["record", "vacuum", "--expert", "keyboard", "-o", "mine"]
 
@@ -19,14 +21,40 @@ def actions(folder):
 
 
 def test_arrows_are_read_in_both_of_a_terminals_modes():
-    assert list(key_names(b"\x1b[A\x1bOB x\x1b[1;5C")) == ["up", "down", "space", "x", "right"]
+    assert list(key_names("\x1b[A\x1bOB x\x1b[1;5C")) == ["up", "down", "space", "x", "right"]
 
 
-@given(st.binary())
-def test_any_bytes_are_keys(typed):
+@given(st.text())
+def test_any_text_is_keys(typed):
     keys = list(key_names(typed))
     assert all(keys)
     assert bool(keys) == bool(typed)
+
+
+@pytest.mark.parametrize(
+    ("line", "meant"),
+    [
+        ("PASS", Action("Pass")),
+        ("q", Action("Q")),
+        ("open door  by = -1.5 x=2", Action("open door", {"by": -1.5, "x": 2})),
+    ],
+)
+def test_a_typed_action_may_have_any_case_and_parameters(line, meant):
+    assert typed_action(line, ["Pass", "Q", "open door"]) == meant
+
+
+@given(st.text("aA =-.19", min_size=1))
+def test_any_line_is_one_of_the_choices_or_is_asked_again(line):
+    with suppress(brain.SchemaError):
+        assert typed_action(line, ["a", "1"]).name in ("a", "1")
+
+
+def test_actions_without_keys_are_typed_and_a_typo_is_asked_again(cli, tmp_path):
+    command = ["record", "gym", "--env", "Pendulum-v1", *RECORD[2:]]
+    done = cli(*command, input="act torque=1.5\n\nakt torque=1\nAct torque=-2\nq\nact torque=0\n")
+    (episode,) = brain.read(tmp_path / "mine")
+    assert [step.action.params["torque"] for step in episode.steps] == [1.5, -2]
+    assert "'akt' is not among" in done.stderr
 
 
 def test_piped_keys_play_across_episodes_until_q(cli, tmp_path):

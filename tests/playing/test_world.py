@@ -57,8 +57,19 @@ def test_neighbouring_seeds_meet_no_world_in_common():
 
 
 def test_an_unknown_action_is_an_error_that_lists_the_known():
-    with pytest.raises(brain.PolicyError, match=r"'cheat' at step 0.*roll, rest"):
+    with pytest.raises(brain.PolicyError, match=r"'cheat'.*roll, rest"):
         play(lambda percept: "cheat")
+
+
+@pytest.mark.parametrize("correcting", [False, True])
+def test_an_experts_unknown_action_is_never_recorded(tmp_path, correcting):
+    rule = Reactive(lambda percept: "cheat" if percept["dice.total"] else "roll")
+    cheat = LocalAgent(rule, by="expert")
+    player = LocalAgent(DICE.experts["roller"]) if correcting else cheat
+    agent = brain.ListenedAgent(player, brain.TraceWriter(tmp_path))
+    with agent, pytest.raises(brain.PolicyError, match="cheat"):
+        DICE.play(brain.CorrectedAgent(agent, cheat) if correcting else agent, {}, seed=0)
+    assert list(brain.read(tmp_path)[0].lessons()) == ["roll"]
 
 
 def test_a_misspelt_option_is_an_error():
