@@ -20,8 +20,8 @@ class Action:
     params: Mapping[str, float]
 
     def __init__(self, name: object, params: object = None) -> None:
-        object.__setattr__(self, "name", action_name(name))
-        object.__setattr__(self, "params", {} if params is None else _checked_params(params))
+        _set_name(self, action_name(name))
+        _set_params(self, {} if params is None else _checked_params(params))
 
     def __hash__(self) -> int:
         return hash((self.name, frozenset(self.params.items())))
@@ -40,6 +40,14 @@ class Action:
             return cls(*raw)
         return cls(raw)
 
+    @classmethod
+    def trusted(cls, name: str, params: Mapping[str, float]) -> "Action":
+        """Unchecked, and so quicker: for a name from a schema, with params known to be finite."""
+        action = object.__new__(cls)
+        _set_name(action, name)
+        _set_params(action, params)
+        return action
+
     def to_data(self) -> dict[str, object]:
         """The `{"action", "params"}` map of traces and messages."""
         if self.params:
@@ -47,8 +55,14 @@ class Action:
         return {"action": self.name}
 
 
+# The quickest way into a frozen object, and every decision makes one.
+_set_name, _set_params = (vars(Action)[field].__set__ for field in ("name", "params"))
+
+
 def action_name(raw: object) -> str:
     """The one spelling of a name: `1`, `1.0` and `"1"` are all `"1"`."""
+    if type(raw) is str:
+        return _spelling(raw)
     if hasattr(raw, "tolist"):
         raw = raw.tolist()
     if isinstance(raw, bool):

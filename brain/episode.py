@@ -14,7 +14,7 @@ Meta: TypeAlias = Mapping[str, object]
 """Plain data about an episode: the client, the map, the view mode."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, init=False)
 class Situation:
     """A percept, with the actions allowed now where the game says so.
 
@@ -23,12 +23,18 @@ class Situation:
     """
 
     percept: Percept
-    legal: tuple[str, ...] | None = None
-    options: Mapping[str, Percept] | None = None
+    legal: tuple[str, ...] | None
+    options: Mapping[str, Percept] | None
 
-    def __post_init__(self) -> None:
-        if self.legal is None and self.options is not None:
-            object.__setattr__(self, "legal", tuple(self.options))
+    def __init__(
+        self,
+        percept: Percept,
+        legal: tuple[str, ...] | None = None,
+        options: Mapping[str, Percept] | None = None,
+    ) -> None:
+        _set_percept(self, percept)
+        _set_legal(self, tuple(options) if legal is None and options is not None else legal)
+        _set_options(self, options)
 
     @classmethod
     def of(cls, percept: object, legal: object = None, options: object = None) -> "Situation":
@@ -43,6 +49,12 @@ class Situation:
                 )
             described = {name: described[name] for name in names}
         return cls(flatten(percept), names, described)
+
+
+# The quickest way into a frozen object, and every step makes one.
+_set_percept, _set_legal, _set_options = (
+    vars(Situation)[name].__set__ for name in ("percept", "legal", "options")
+)
 
 
 def _checked_legal(legal: object) -> tuple[str, ...]:
