@@ -60,11 +60,19 @@ def _fewest_edits(
             places[symbol] |= 1 << at
     best, limit = np.full(k, np.inf), np.inf
     found, edits, size = np.empty(len(runs), np.int64), np.empty(len(runs)), 0
-    for entry in range(len(runs)):
-        if len(query) - shared[entry] <= limit and allowed[lessons[entry]]:
-            found[size], edits[size] = entry, _distance(places, len(query), runs[entry])
-            limit = admit(best, edits[size], counts[entry])
-            size += 1
+    lacking, likely = 0, np.empty(len(runs) + 1, np.int64)
+    while lacking <= min(limit, len(query)):
+        count, level = np.uint64(0), float(len(query) - lacking)
+        for entry in range(len(runs)):  # without a branch, which would be hard to predict
+            likely[count] = entry
+            count += np.uint64(shared[entry] == level)
+        for entry in likely[:count]:
+            if allowed[lessons[entry]]:
+                distance = _distance(places, len(query), runs, entry)
+                if distance <= limit:
+                    found[size], edits[size], size = entry, distance, size + 1
+                    limit = admit(best, distance, counts[entry])
+        lacking += 1
     found, edits = within(found, edits, size, limit)
     for at in range(len(edits)):
         edits[at] /= runs.shape[1]
@@ -72,14 +80,15 @@ def _fewest_edits(
 
 
 @kernel
-def _distance(places: Ints, length: int, run: Ints) -> int:
+def _distance(places: Ints, length: int, runs: Ints, entry: int) -> int:
     """Levenshtein's table, a column at a time as bits (Myers 1999).
 
     `places` marks where each symbol is in the query. `up` and `down` mark where a cell is one more
     or less than the cell above it; `more` and `less`, than the cell to its left.
     """
     up, down, distance = -1, 0, length
-    for symbol in run:
+    for back in range(runs.shape[1]):
+        symbol = runs[entry, back]
         if symbol == ABSENT:
             break
         match = places[symbol] | down

@@ -6,6 +6,7 @@ a node is nearer than the nearest point of the node's box, which is what lets a 
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
 
 from brain.learners.cases.casebase import START, Casebase, group_alike, length, ranks, width
 from brain.learners.cases.retrieval import (
@@ -35,15 +36,20 @@ class Runs:
         steps[seen == START, :-1] = -UNOBSERVED  # like nothing that a percept can hold
         self.values = steps.ravel()
         self.starts = self.places // 2 * (self.features + 1)
-        self.scales = self._repeated(similarity.scales, EQUALITY)
-        self.weights = self._repeated(similarity.weights, 1.0)
+        self.scales = self.repeated(similarity.scales, EQUALITY)
+        self.weights = self.repeated(similarity.weights, 1.0)
         """Each element's numbers weigh 1 together."""
         self.elements = 2 * (np.arange(len(self.scales)) // (self.features + 1))
         """The element that each number is part of."""
         self.elements[self.features :: self.features + 1] += 1
 
-    def _repeated(self, for_percept: Floats, for_action: float) -> Floats:
+    def repeated(self, for_percept: ArrayLike, for_action: float) -> Floats:
+        """From a number for each feature, one for each number of a run."""
         return np.resize(np.append(for_percept, for_action), width(self.n, self.features))
+
+    def by_step(self, numbers: Floats) -> Floats:
+        """From one for each number of a run that ends with a percept: steps by features."""
+        return np.append(numbers, 0).reshape(-1, self.features + 1)[:, :-1]
 
 
 class Nearest:

@@ -3,7 +3,7 @@
 As in the authors' jLOAF, a case's vote is its similarity squared, and a feature that is observed on
 one side only counts 0. Our departures:
 
-- Each number's scale is fitted to the cases; `compare=absolute` is the thesis's 1 / (1 + |d|).
+- Numbers get a scale and a weight fitted to the cases; `compare=absolute` is the thesis's way.
 - Every case that ties with the k-th votes too, so the order of the traces does not matter.
 - A feature that is observed on neither side counts 1, where jLOAF leaves it out of the mean.
 """
@@ -11,7 +11,7 @@ one side only counts 0. Our departures:
 from dataclasses import dataclass
 
 from brain.learners.cases.index import nearest_percepts
-from brain.learners.cases.learner import Compare, KNearest, comparing
+from brain.learners.cases.learner import KNearest
 from brain.learners.cases.model import Knowledge
 from brain.learners.cases.retrieval import Retrieval
 
@@ -19,8 +19,6 @@ from brain.learners.cases.retrieval import Retrieval
 @dataclass(frozen=True)
 class Knn(KNearest):
     suits = "An expert without memory, whose similar percepts get the same action."
-
-    compare: Compare = comparing("fitted")
 
     @property
     def elements(self) -> int:

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from brain.episode import Episode
 from brain.learners.cases.casebase import Casebase
 from brain.learners.cases.model import CaseModel, Knowledge
 from brain.learners.cases.retrieval import Retrieval
-from brain.learners.cases.similarity import Similarity, ways_to_compare
+from brain.learners.cases.similarity import EQUALITY, Similarity, named, ways_to_compare
 from brain.learners.cases.thinning import balanced, condensed
 from brain.learners.cases.tuning import tuned
 from brain.learners.dataset import Dataset
@@ -21,28 +21,21 @@ from brain.schema import Schema
 from brain.settings import setting
 
 
-Compare: TypeAlias = Literal["fitted", "scaled", "absolute", "equality"]
-
-
-def comparing(default: Compare) -> Compare:
-    return setting(
-        default,
-        "How numbers compare: scaled to each feature's spread, on a scale fitted to the cases, "
-        "by absolute difference, or by equality.",
-    )
-
-
 @dataclass(frozen=True)
 class CaseBased(Learner):
-    compare: Compare = comparing("scaled")
+    compare: Literal["fitted", "scaled", "absolute", "equality"] = setting(
+        "fitted",
+        "How numbers compare: fitted (scales and weights learned from the cases), scaled (to each "
+        "feature's spread), absolute (1 / (1 + difference)) or equality.",
+    )
     similarities: dict[str, str] = setting(
         {},
         "The same for single features, or the difference that halves similarity: x:equality,y:2.",
     )
-    weights: dict[str, float] = setting({}, "Feature weights, 1 unless given: ball.*:3,time:0.")
+    weights: dict[str, float] = setting({}, "Fixed feature weights, 1 for usual: ball.*:3,time:0.")
     balance: bool = setting(False, "Thin out the cases of common actions.")
     condense: bool = setting(False, "Keep only the cases that the others would get wrong.")
-    learn_weights: bool = setting(False, "Learn the feature weights from the cases.")
+    learn_weights: bool = setting(False, "Learn the weights of flags and categories too.")
 
     @property
     @abstractmethod
@@ -58,21 +51,22 @@ class CaseBased(Learner):
     def retrieval(self, knowledge: Knowledge) -> Retrieval: ...
 
     def fit(self, episodes: Sequence[Episode], *, seed: int) -> CaseModel:
-        dataset, chance = Dataset.of(episodes), np.random.default_rng(seed)
+        dataset, chance = Dataset.of(episodes), np.random.default_rng(seed % 2**64)
         casebase = Casebase.of(dataset)
         ways = ways_to_compare(dataset.schema, self.compare, self.similarities)
         similarity = Similarity.of(dataset.schema, casebase.percepts, ways, self.weights)
         if self.balance:
             casebase = balanced(casebase, chance)
-        fitted = [f for f, way in enumerate(ways) if way == "fitted"]
+        fitted = np.array([way == "fitted" for way in ways], bool) & (similarity.scales > EQUALITY)
+        weighed = (fitted | self.tunes_every_weight) & ~named(dataset.schema, self.weights)
         similarity = tuned(
-            casebase, similarity, chance, scales_of=fitted, weights_too=self.climbs_weights
+            casebase, similarity, self.elements, chance, scales_of=fitted, weights_of=weighed
         )
         knowledge = self.study(Knowledge(casebase, similarity), chance).trimmed(self.elements)
         return self._model(dataset.schema, knowledge, Parameters.fit(dataset))
 
     @property
-    def climbs_weights(self) -> bool:
+    def tunes_every_weight(self) -> bool:
         return self.learn_weights
 
     def study(self, knowledge: Knowledge, chance: np.random.Generator) -> Knowledge:

@@ -85,6 +85,12 @@ def ways_to_compare(schema: Schema, numbers: str, given: Mapping[str, str]) -> l
     return [way if feature.kind == "number" else "equality" for feature, way in features]
 
 
+def named(schema: Schema, weights: Mapping[str, float]) -> NDArray[np.bool_]:
+    """For each feature, whether the user gave it a weight."""
+    places = [place for place, _ in _by_feature(schema, weights, "weights")]
+    return np.isin(np.arange(len(schema.features)), places)
+
+
 def comparable(row: Sequence[float]) -> list[float]:
     """An encoded percept as the formula needs it. `comparable_rows` does the same for a table."""
     return [x if -LARGEST <= x <= LARGEST else _out_of_range(x) for x in row]

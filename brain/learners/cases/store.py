@@ -29,7 +29,7 @@ class Incremental(CaseBased):
     )
 
     @property
-    def climbs_weights(self) -> bool:
+    def tunes_every_weight(self) -> bool:
         return False  # it learns them as it goes
 
     @abstractmethod
@@ -97,8 +97,8 @@ class Store:
     def kept(self, slots: Ints) -> Knowledge:
         """The knowledge with only these runs for cases."""
         slots = slots[np.argsort(self.rows[slots])]
-        weights, features = self.weights / (self.weights.sum() or 1), self.runs.features
-        shares = np.append(weights, 0).reshape(-1, features + 1).sum(axis=0)[:features]
+        weights = self.weights / (self.weights.sum() or 1)
+        shares = self.runs.by_step(weights).sum(axis=0)
         return Knowledge(
             self.knowledge.casebase.only(self.rows[slots]),
             replace(self.knowledge.similarity, weights=shares / (shares.sum() or 1)),

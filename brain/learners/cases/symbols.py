@@ -60,10 +60,10 @@ class SymbolRuns(ABC):
         firsts, self.counts = group_alike(casebase, ranks(symbols, learner.n)[places])
         self.rows = casebase.cases[firsts]
         self.lessons = casebase.lessons[self.rows]
-        self.runs: Ints = sliding_window_view(symbols, learner.n)[places[firsts]]
+        self.runs = sliding_window_view(symbols.astype(np.int32), learner.n)[places[firsts]]
 
         holders = np.arange(len(firsts))[:, None]
-        pairs = (self.runs * len(firsts) + holders)[self.runs != ABSENT]
+        pairs = (self.runs.astype(np.int64) * len(firsts) + holders)[self.runs != ABSENT]
         pairs, times = np.unique(pairs, return_counts=True)
         self._postings = (
             np.searchsorted(pairs, np.arange(self.size + 1) * len(firsts)),
