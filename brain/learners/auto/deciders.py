@@ -2,109 +2,85 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import exp, sqrt
+from math import sqrt
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from brain.learners.rules.condition import Row
+from brain.learners.rules.condition import Row, finite
 from brain.learners.rules.tree import Tree
 
 if TYPE_CHECKING:
-    from brain.learners.rules.network import Network
+    from brain.learners.rules.estimator import Estimator
 
-_SURELY_A_CHOICE = 0.13
-"""A variant's share that is too large for slips, even where the expert slips everywhere."""
-_LEAST_CHOICE = 0.02
-
-
-@dataclass(frozen=True, slots=True)
-class Odds:
-    shares: Sequence[float]
-    sure: int | None
-    """The variant that has more than half, if any."""
-    choices: tuple[int, ...] = ()
-    """The variants that the expert picks among at random here. Slips are not among them."""
-
-    @classmethod
-    def of(cls, shares: Sequence[float], choices: Sequence[int] = ()) -> "Odds":
-        most = max(shares)
-        sure = shares.index(most) if most > 0.5 else None
-        return cls(shares, sure, tuple(choices) if len(choices) > 1 else ())
+Odds: TypeAlias = tuple[Sequence[float], int | None, Sequence[int]]
+"""Each variant's share; the variant that has more than half, if any; and those that the expert
+picks among at random here, which slips are not."""
 
 
 class Rules:
-    """A tree."""
+    """A tree. A share above `floor` is the expert's choice; with None, it never chooses."""
 
-    def __init__(self, tree: Tree, variants: int) -> None:
-        self.tree = tree
-        choices = random_choices(tree)
+    def __init__(self, tree: Tree, variants: int, floor: float | None = None) -> None:
+        self.tree, self.floor = tree, floor
         self.leaves = {
-            leaf: Odds.of(shares, choices[leaf]) for leaf, shares in tree.shares(variants).items()
+            leaf: _odds(shares, self.choices(leaf))
+            for leaf, shares in tree.shares(variants).items()
         }
-        self.samples = any(odds.choices for odds in self.leaves.values())
+        self.odds = tree.lookup(self.leaves)
 
-    def odds(self, row: Row) -> Odds:
-        return self.leaves[self.tree.leaf(row)]
+    def choices(self, leaf: Tree) -> list[int]:
+        """The labels that it plays at a leaf, the commonest first."""
+        if self.floor is None:
+            return [leaf.label]
+        least = self.floor * leaf.size + 2.5 * sqrt(self.floor * leaf.size)
+        ranked = sorted(leaf.counts, key=lambda label: -leaf.counts[label])
+        return ranked[:1] + [label for label in ranked[1:] if leaf.counts[label] > max(least, 2)]
 
     def columns(self) -> set[int]:
         return self.tree.columns()
 
     def to_data(self) -> dict[str, Any]:
-        return {"tree": self.tree.to_data()}
-
-
-def random_choices(tree: Tree) -> dict[Tree, list[int]]:
-    """Each leaf's likeliest label, and those that are too common there to be slips.
-
-    An expert slips about as often in any situation, so the cleanest leaves show how often.
-    """
-    leaves = sorted(tree.leaves(), key=lambda leaf: -leaf.counts[leaf.label] / leaf.size)
-    seen = slips = 0
-    for leaf in leaves:
-        if seen <= 0.2 * tree.size:
-            seen, slips = seen + leaf.size, slips + leaf.size - leaf.counts[leaf.label]
-    least = min(_SURELY_A_CHOICE, 1.5 * slips / seen + _LEAST_CHOICE)
-    return {
-        leaf: [
-            label
-            for label, count in sorted(leaf.counts.items())
-            if label == leaf.label or count > least * leaf.size + 3 * sqrt(least * leaf.size)
-        ]
-        for leaf in leaves
-    }
+        return {"tree": self.tree.to_data(), "floor": self.floor}
 
 
 @dataclass(frozen=True)
 class Smooth:
-    """A network, for an expert whose boundaries are slanted or curved."""
+    """An estimator, for an expert that no short rules describe."""
 
-    network: "Network"
-    samples: bool
+    estimator: "Estimator"
+    floor: float | None
+    accuracy: float
+    """On steps that it was not fitted to."""
+    sketch: Tree
+    """A few rules that come near it, for a person to read."""
 
     def odds(self, row: Row) -> Odds:
-        return _from_scores(self.network.outputs(row), self.samples)
+        shares, floor = self.estimator.outputs(row), self.floor
+        return _odds(shares, [at for at, p in enumerate(shares) if p > floor] if floor else ())
 
     def columns(self) -> set[int]:
-        return self.network.inputs.columns()
+        return self.estimator.columns()
 
     def to_data(self) -> dict[str, Any]:
-        return {"network": self.network.to_data(), "samples": self.samples}
+        about = {"accuracy": self.accuracy, "sketch": self.sketch.to_data()}
+        return {"estimator": self.estimator.to_data(), "floor": self.floor, **about}
 
 
-def _from_scores(scores: Sequence[float], samples: bool) -> Odds:
-    most = max(scores)
-    weights = [exp(score - most) for score in scores]
-    total = sum(weights)
-    shares = [weight / total for weight in weights]
-    choices = [at for at, share in enumerate(shares) if share > _LEAST_CHOICE] if samples else ()
-    return Odds.of(shares, choices)
+def _odds(shares: Sequence[float], choices: Sequence[int]) -> Odds:
+    most = max(shares)
+    return shares, shares.index(most) if most > 0.5 else None, choices if len(choices) > 1 else ()
 
 
 Decider: TypeAlias = Rules | Smooth
 
 
 def decider_from_data(data: Any, variants: int) -> Decider:
+    floor = None if data["floor"] is None else finite(data["floor"])
     if "tree" in data:
-        return Rules(Tree.from_data(data["tree"], variants), variants)
-    from brain.learners.rules.network import Network  # a tree alone needs no numpy
+        return Rules(Tree.from_data(data["tree"], variants), variants, floor)
+    from brain.learners.rules.estimator import Estimator  # a tree alone needs no numpy
 
-    return Smooth(Network.from_data(data["network"], variants), bool(data["samples"]))
+    estimator = Estimator.from_data(data["estimator"], variants)
+    sketch = Tree.from_data(data["sketch"], variants)
+    if not sketch.columns() <= estimator.columns():
+        raise ValueError("the sketch reads a column that its estimator does not")
+    return Smooth(estimator, floor, finite(data["accuracy"]), sketch)

@@ -14,9 +14,15 @@ class Memoryless(Learner):
     suits = "An expert that reacts to the present percept alone; the baseline for memory."
 
     def fit(self, episodes: Sequence[Episode], *, seed: int) -> AnyModel:
-        from brain.learners.auto.fitting import fit_memoryless  # serving needs no compiled code
+        # Serving needs none of these, nor the compiled code that they load.
+        from brain.learners.auto.finishing import finish
+        from brain.learners.auto.preparing import problem_of
+        from brain.learners.auto.search.problem import visible
+        from brain.learners.dataset import Dataset
 
-        return fit_memoryless(episodes)
+        dataset = Dataset.of(episodes)
+        table = visible(problem_of(dataset).table)
+        return finish(dataset.schema, table, dataset.lessons, (), seed, rules_only=True)
 
     def load(self, schema: Schema, data: Data) -> AnyModel:
         return AutoModel.from_data(schema, data)

@@ -49,17 +49,18 @@ class AutoModel(Model[Memory]):
         return seed, step + 1, states
 
     def choose(self, memory: Memory, seen: Situation) -> Decision:
-        row = self._row(memory, seen)
-        odds = self.decider.odds(row)
-        if odds.choices and (drawn := self._draw(odds, row, seen, chance(memory[0], memory[1]))):
+        seed, step, states = memory
+        row = self.mind.sense(seen)
+        if states:
+            row = self.mind.recall(states, row)
+        odds = _, sure, choices = self.decider.odds(row)
+        if choices and (drawn := self._draw(odds, row, seen, chance(seed, step))):
             return Decision(drawn)
-        if odds.sure is not None:
-            variant = self.variants[odds.sure]
-            if seen.legal is None or variant.name in seen.legal:
-                if constant := self._constants[odds.sure]:
-                    return constant
-                if action := variant.action(row):
-                    return Decision(action)
+        if sure is not None and (seen.legal is None or self.variants[sure].name in seen.legal):
+            if constant := self._constants[sure]:
+                return constant
+            if action := self.variants[sure].action(row):
+                return Decision(action)
         return self._weigh(odds, row, seen)
 
     def weigh(self, memory: Memory, seen: Situation) -> Decision:
@@ -69,7 +70,8 @@ class AutoModel(Model[Memory]):
     def reason(self, memory: Memory, seen: Situation) -> str:
         from brain.learners.auto.explaining import reason
 
-        return reason(self, self._row(memory, seen), self.choose(memory, seen).action)
+        action, odds = self.choose(memory, seen).action, self.weigh(memory, seen).probabilities
+        return reason(self, self._row(memory, seen), action, odds or {})
 
     def explain(self) -> Explanation:
         from brain.learners.auto.explaining import explain
@@ -83,7 +85,7 @@ class AutoModel(Model[Memory]):
     def _weigh(self, odds: Odds, row: Values, seen: Situation) -> Decision:
         scores = dict.fromkeys(self.schema.actions, 0.0)
         best: dict[str, tuple[float, Variant]] = {}
-        for variant, share in zip(self.variants, odds.shares, strict=True):
+        for variant, share in zip(self.variants, odds[0], strict=True):
             # Kicking at a goal that is out of sight is a last resort.
             share *= 1.0 if variant.applies(row) else 1e-12
             scores[variant.name] += share
@@ -95,9 +97,10 @@ class AutoModel(Model[Memory]):
         return Decision(action, probabilities)
 
     def _draw(self, odds: Odds, row: Values, seen: Situation, luck: float) -> Action | None:
+        shares, _, choices = odds
         possible = [
-            (odds.shares[at], variant)
-            for at in odds.choices
+            (shares[at], variant)
+            for at in choices
             if (variant := self.variants[at]).applies(row)
             and (seen.legal is None or variant.name in seen.legal)
         ]

@@ -1,6 +1,6 @@
 """Action parameters for any learner: it chooses the name, and `Parameters` aims it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -31,10 +31,9 @@ class Parameters:
 
     def action(self, name: str, row: Row) -> Action:
         """The named action with finite parameters. `row` is `schema.encode(percept)`."""
-        tree = self.trees.get(name)
-        if tree is None:
+        if name not in self.trees:
             return Action(name)
-        ranked = self._rankings[tree.leaf(row)]
+        ranked = self._rankings[name](row)
         for variant in ranked:
             if (action := variant.action(row)) is not None:
                 return action
@@ -46,10 +45,12 @@ class Parameters:
         return {column for part in parts for column in part.columns()}
 
     @cached_property
-    def _rankings(self) -> dict[Tree, list[Variant]]:
+    def _rankings(self) -> dict[str, Callable[[Row], list[Variant]]]:
+        return {name: tree.lookup(self._ranked(tree)) for name, tree in self.trees.items()}
+
+    def _ranked(self, tree: Tree) -> dict[Tree, list[Variant]]:
         return {
             leaf: [self.variants[at] for at in sorted(tree.counts, key=lambda at: -shares[at])]
-            for tree in self.trees.values()
             for leaf, shares in tree.shares(len(self.variants)).items()
         }
 

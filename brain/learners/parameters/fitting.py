@@ -1,33 +1,74 @@
 """Learning which variant of each action the expert uses where."""
 
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
 import numpy as np
 
-from brain.learners.dataset import Dataset
-from brain.learners.parameters.labelling import find_variants, settle
+from brain.learners.dataset import Actions, Dataset
+from brain.learners.parameters.formula import Linear
+from brain.learners.parameters.labelling import Labelled, find_variants, settle
+from brain.learners.parameters.regression import regress
 from brain.learners.parameters.variant import Variant
-from brain.learners.rules.table import feature_table, predicted
+from brain.learners.rules.table import Rows, Table, feature_table, predicted
 from brain.learners.rules.tree import Tree
 
 _MOST_STEPS = 50_000
 
 
 def fit_trees(dataset: Dataset) -> tuple[tuple[Variant, ...], dict[str, Tree]]:
-    found = find_variants(dataset.schema, feature_table(dataset), dataset.lessons)
-    variants, labels = found.variants, found.labels
-    table = feature_table(dataset, {key for each in variants for key in each.columns()})
-    trees = {}
+    """The variants, and for each action with parameters a tree that picks among its own."""
+    table, lessons, trees = feature_table(dataset), dataset.lessons, {}
+    found = find_variants(dataset.schema, table, lessons)
+    table = with_inputs_familiar(table, found.variants)
     for name, code in dataset.schema.action_codes.items():
-        rows = np.flatnonzero(dataset.lessons.codes == code)
-        if not dataset.schema.actions[name] or not len(rows):
-            continue
-        if (labels[rows] == labels[rows[0]]).all():
-            trees[name] = Tree({int(labels[rows[0]]): len(rows)})
-            continue
-        from brain.learners.rules.growing import grow  # compiled code is slow to load
+        if dataset.schema.actions[name]:
+            rows = np.flatnonzero(lessons.codes == code)
+            rows = rows[:: 1 + len(rows) // _MOST_STEPS]
+            trees[name], found = settled_tree(found, table, lessons, rows)
+    played = {leaf.label for tree in trees.values() for leaf in tree.leaves()}
+    return aimed(found, table, lessons, played, seed=0), trees
 
-        rows = rows[:: 1 + len(rows) // _MOST_STEPS]
-        guesses = labels.copy()
-        guesses[rows] = predicted(grow(table, labels, rows, len(variants)).tree, table, rows)
-        labels = settle(variants, table, dataset.lessons, labels, guesses)
-        trees[name] = grow(table, labels, rows, len(variants)).tree
-    return variants, trees
+
+def with_inputs_familiar(table: Table, variants: Sequence[Variant]) -> Table:
+    """What an expert aims by, it probably decides by too."""
+    inputs = {key for variant in variants for key in variant.columns()}
+    return {key: replace(c, familiar=True) if key in inputs else c for key, c in table.items()}
+
+
+def settled_tree(
+    found: Labelled, table: Table, lessons: Actions, rows: Rows
+) -> tuple[Tree, Labelled]:
+    """A tree for these rows, and the labels that it settled on where several variants fit."""
+    labels, kinds = found.labels, len(found.variants)
+    if (labels[rows] == labels[rows[0]]).all():
+        return Tree({int(labels[rows[0]]): len(rows)}), found
+    from brain.learners.rules.polishing import fit_tree  # compiled code is slow to load
+
+    tree = fit_tree(table, labels, rows, kinds)
+    guesses = labels.copy()
+    guesses[rows] = predicted(tree, table, rows)
+    settled = settle(found.variants, table, lessons, labels, guesses)
+    if (settled == labels).all():
+        return tree, found
+    return fit_tree(table, settled, rows, kinds), replace(found, labels=settled)
+
+
+def aimed(
+    found: Labelled, table: Table, lessons: Actions, played: Collection[int], seed: int
+) -> tuple[Variant, ...]:
+    """The variants, with an estimate for each parameter that follows no exact formula.
+
+    One that is never played only names some slips, so it is not worth a feature of its own.
+    """
+    variants: list[Variant] = []
+    for label, variant in enumerate(found.variants):
+        commonest = not variants or variants[-1].name != variant.name
+        if label in played or commonest:
+            rows = np.flatnonzero(found.labels == label)
+            loose = found.loose[label] if len(rows) else ()
+            fits = {key: regress(table, rows, lessons.params[key], seed) for key in loose}
+        else:
+            fits = {key: Linear(value) for key, value in variant.typical.items()}
+        variants.append(replace(variant, formulas={**variant.formulas, **fits}))
+    return tuple(variants)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from brain.learners.rules.condition import Row, finite
 
 if TYPE_CHECKING:
-    from brain.learners.rules.network import Network
+    from brain.learners.rules.estimator import Estimator
 
 TOLERANCE = 1e-3
 """How far a parameter may be from its formula, and still follow it."""
@@ -39,20 +39,20 @@ class Linear:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Regression:
-    """A network's estimate, for a parameter that follows no formula."""
+    """An estimate, for a parameter that follows no formula."""
 
-    network: "Network"
+    estimator: "Estimator"
     low: float
     high: float
 
     def columns(self) -> set[int]:
-        return self.network.inputs.columns()
+        return self.estimator.columns()
 
     def value(self, row: Row) -> float:
-        return max(self.low, min(self.high, self.network.outputs(row)[0]))
+        return max(self.low, min(self.high, self.estimator.outputs(row)[0]))
 
     def to_data(self) -> dict[str, Any]:
-        return {"network": self.network.to_data(), "limits": [self.low, self.high]}
+        return {"estimator": self.estimator.to_data(), "limits": [self.low, self.high]}
 
 
 Formula: TypeAlias = Linear | Regression
@@ -62,9 +62,9 @@ def formula_from_data(data: Any) -> Formula:
     low, high = map(float, data["limits"])
     if not low <= high or low == inf or high == -inf:
         raise ValueError("a formula's limits are wrong")
-    if "network" in data:
-        from brain.learners.rules.network import Network  # formulas alone need no numpy
+    if "estimator" in data:
+        from brain.learners.rules.estimator import Estimator  # formulas alone need no numpy
 
-        return Regression(Network.from_data(data["network"], 1), finite(low), finite(high))
+        return Regression(Estimator.from_data(data["estimator"], 1), finite(low), finite(high))
     terms = tuple((index(column), finite(slope)) for column, slope in data["terms"])
     return Linear(finite(data["offset"]), terms, low, high)

@@ -6,16 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from brain.learners.dataset import NO_ACTION, Actions
-from brain.learners.parameters.formula import TOLERANCE, Formula, Linear
-from brain.learners.parameters.lines import find_lines, follows, line_values
-from brain.learners.parameters.regression import regress
+from brain.learners.parameters.formula import Linear
+from brain.learners.parameters.lines import find_lines, follows
 from brain.learners.parameters.variant import Variant
 from brain.learners.rules.table import Codes, Floats, Mask, Rows, Table
 from brain.schema import Schema
 
 MOST_VARIANTS = 40
 """Of one action."""
-_ABSENT, _INEXACT = -2, -1
+_ABSENT, _INEXACT = -1, -2
+"""In place of a formula's number. Each further heap of inexact values counts down from there."""
+_APART = 0.9
+"""The share of the variance between two heaps. Cutting an even spread gives 0.75."""
 
 
 @dataclass(frozen=True)
@@ -25,71 +27,83 @@ class Labelled:
     """Each step's place in `variants`, or `NO_ACTION`."""
     inexact: Mask
     """The steps with a parameter that follows no exact formula."""
+    loose: tuple[tuple[str, ...], ...]
+    """Each variant's parameters that follow none. Until `aimed`, they are constants."""
 
 
 def find_variants(schema: Schema, table: Table, lessons: Actions) -> Labelled:
+    """An action's variants stand together, the commonest first."""
     variants: list[Variant] = []
+    loose: list[tuple[str, ...]] = []
     labels = np.full(len(lessons.codes), NO_ACTION, np.int32)
-    inexact = np.zeros(len(labels), np.bool_)
     for code, (name, keys) in enumerate(schema.actions.items()):
         rows = np.flatnonzero(lessons.codes == code)
-        if len(rows):
-            params = {key: lessons.params[key][rows] for key in keys}
-            found, places, inexact[rows] = _variants_of(name, table, rows, params)
-            labels[rows] = places + len(variants)
-            variants += found
-    return Labelled(tuple(variants), labels, inexact)
+        params = {key: lessons.params[key][rows] for key in keys}
+        lines, choices = _formulas_used(table, rows, params)
+        for members in _alike(choices):
+            used = {k: c for k, c in zip(keys, choices[members[0]], strict=True) if c != _ABSENT}
+            typical = {key: float(np.median(params[key][members])) for key in used}
+            formulas = {k: lines[k][c] if c >= 0 else Linear(typical[k]) for k, c in used.items()}
+            labels[rows[members]] = len(variants)
+            variants.append(Variant(name, formulas, typical))
+            loose.append(tuple(key for key, choice in used.items() if choice < 0))
+    inexact = np.array([*map(bool, loose), False])[labels]
+    return Labelled(tuple(variants), labels, inexact, tuple(loose))
 
 
-def _variants_of(
-    name: str, table: Table, rows: Rows, params: Mapping[str, Floats]
-) -> tuple[list[Variant], Rows, Mask]:
-    if not params:
-        return [Variant(name, {}, {})], np.zeros(len(rows), np.intp), np.zeros(len(rows), np.bool_)
-    inputs = {key: column.values[rows] for key, column in table.items() if not column.categorical}
-    lines, choices = {}, np.full((len(rows), len(params)), _ABSENT)
-    for place, (key, values) in enumerate(params.items()):
+def _formulas_used(
+    table: Table, rows: Rows, params: Mapping[str, Floats]
+) -> tuple[dict[str, list[Linear]], Codes]:
+    """Each parameter's formulas, and for each step and parameter the number of the one used."""
+    lines, choices = {}, np.full((len(rows), len(params)), _ABSENT, np.int32)
+    numbers = {key: column for key, column in table.items() if params and not column.categorical}
+    inputs = {key: column.values[rows] for key, column in numbers.items()}
+    for chosen, (key, values) in zip(choices.T, params.items(), strict=True):
         given = ~np.isnan(values)
-        choices[given, place] = _INEXACT
-        subset = {column: x[given] for column, x in inputs.items()}
-        lines[key] = find_lines(subset, values[given]) if given.any() else []
+        lines[key] = find_lines({column: x[given] for column, x in inputs.items()}, values[given])
+        chosen[given] = _INEXACT
         for choice, line in reversed(list(enumerate(lines[key]))):
-            choices[follows(line, inputs, values), place] = choice
-    while len(kinds := np.unique(choices, axis=0)) > MOST_VARIANTS and choices.max() > 0:
-        busiest = choices[:, choices.max(axis=0).argmax()]
-        busiest[busiest >= 0] = _INEXACT
-    kinds, places, counts = np.unique(choices, axis=0, return_inverse=True, return_counts=True)
-    estimates: dict[str, Formula] = {}
-    for key, column in zip(params, choices.T, strict=True):
-        if (loose := column == _INEXACT).any():
-            estimates[key] = regress(table, rows[loose], params[key][loose])
-    order = np.argsort(-counts, kind="stable")
-    variants = []
-    for kind in order:
-        formulas = {
-            key: estimates[key] if choice == _INEXACT else lines[key][choice]
-            for key, choice in zip(params, kinds[kind], strict=True)
-            if choice != _ABSENT
-        }
-        typical = {key: float(np.median(params[key][places == kind])) for key in formulas}
-        variants.append(Variant(name, formulas, typical))
-    return variants, np.argsort(order)[places], (choices == _INEXACT).any(axis=1)
+            chosen[follows(line, inputs, values)] = choice
+        left = chosen == _INEXACT
+        chosen[left] -= np.searchsorted(_gaps(np.sort(values[left])), values[left]).astype(np.int32)
+    while len(_alike(choices)) > MOST_VARIANTS and (spans := np.ptp(choices, axis=0)).max() > 1:
+        busiest = choices[:, spans.argmax()]
+        busiest[busiest != _ABSENT] = _INEXACT
+    return lines, choices
 
 
-def distances(variant: Variant, table: Table, rows: Rows, actions: Actions) -> Floats:
-    """How far the parameters at each of the rows are from the variant's own."""
-    total = np.zeros(len(rows))
-    for key, column in actions.params.items():
+def _gaps(values: Floats) -> list[float]:
+    """Where rising values part into heaps, as a person's `turn 40` and `turn -40` would."""
+    if len(values) < 40 or not 0 < values[-1] / 2 - values[0] / 2 < 1e100:
+        return []
+    centred, sizes = values - values.mean(), np.arange(10, len(values) - 10)
+    between = np.cumsum(centred)[sizes - 1] ** 2 / (sizes * (len(values) - sizes))
+    cut = sizes[between.argmax()]
+    if between.max() < _APART * centred.var():
+        return []
+    return [*_gaps(values[:cut]), values[cut - 1], *_gaps(values[cut:])]
+
+
+def _alike(choices: Codes) -> list[Rows]:
+    """The places of each distinct row, the commonest first."""
+    kinds = np.zeros(len(choices), np.intp)
+    for column in choices.T:
+        kinds = np.unique(kinds << 16 | column - column.min(initial=0), return_inverse=True)[1]
+    groups = np.split(np.argsort(kinds, kind="stable"), np.cumsum(np.bincount(kinds))[:-1])
+    return sorted(filter(len, groups), key=len, reverse=True)
+
+
+def _gives(variant: Variant, table: Table, rows: Rows, actions: Actions) -> Mask:
+    """Whether the variant has just the parameters taken, at each of the rows."""
+    same = np.ones(len(rows), np.bool_)
+    for key, values in actions.params.items():
         formula = variant.formulas.get(key)
-        if formula is None:
-            total[~np.isnan(column[rows])] = np.inf
-        elif isinstance(formula, Linear):
+        if isinstance(formula, Linear):
             inputs = {each: table[each].values[rows] for each in formula.columns()}
-            total += abs(line_values(formula, inputs, len(rows)) - column[rows])
+            same &= follows(formula, inputs, values[rows])
         else:
-            guesses = formula.network.forward(formula.network.inputs.matrix(table, rows))[:, 0]
-            total += abs(np.clip(guesses, formula.low, formula.high) - column[rows])
-    return np.nan_to_num(total, nan=np.inf, posinf=np.inf)
+            same &= np.isnan(values[rows])
+    return same
 
 
 def settle(
@@ -104,5 +118,5 @@ def settle(
     disputed = (labels != guesses) & (labels != NO_ACTION) & (names[labels] == names[guesses])
     for guess in np.unique(guesses[disputed]):
         rows = np.flatnonzero(disputed & (guesses == guess))
-        labels[rows[distances(variants[guess], table, rows, lessons) <= TOLERANCE]] = guess
+        labels[rows[_gives(variants[guess], table, rows, lessons)]] = guess
     return labels

@@ -31,6 +31,8 @@ def follows(line: Linear, inputs: Mapping[int, Floats], targets: Floats) -> Mask
 
 def find_lines(inputs: Mapping[int, Floats], targets: Floats) -> list[Linear]:
     """Formulas that cover the targets, the most used first. Some targets may be left over."""
+    if not len(targets):
+        return []
     random = np.random.default_rng(0)
     limits = float(targets.min()), float(targets.max())
     left = np.arange(len(targets))

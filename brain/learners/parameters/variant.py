@@ -42,7 +42,7 @@ class Variant:
             params[key] = value = formula.value(row)
             if not isfinite(value):
                 return None
-        return Action(self.name, params)
+        return Action.trusted(self.name, params)
 
     def applies(self, row: Row) -> bool:
         """Whether its formulas' inputs are observed."""
@@ -54,7 +54,7 @@ class Variant:
             return self._constant
         values = {key: formula.value(row) for key, formula in self.formulas.items()}
         params = {key: v if isfinite(v) else self.typical[key] for key, v in values.items()}
-        return Action(self.name, params)
+        return Action.trusted(self.name, params)
 
     def to_data(self) -> dict[str, Any]:
         formulas = {key: formula.to_data() for key, formula in self.formulas.items()}

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from math import ceil, floor, isfinite, log10
 from typing import Any, Protocol
 
@@ -18,9 +19,8 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "<=": operator.le,
     ">": operator.gt,
     ">=": operator.ge,
-    "in": lambda value, values: value in values,
-    "not in": lambda value, values: value not in values,
 }
+_MIRRORED = {"<": operator.gt, "<=": operator.ge, ">": operator.lt, ">=": operator.le}
 _OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "in": "not in", "not in": "in"}
 
 
@@ -32,10 +32,19 @@ class Condition:
     """A threshold, or the tuple of values for `in` and `not in`."""
     unseen: bool = False
     """Whether it holds where the column is not observed."""
-    _compare: Callable[[Any, Any], Any] = field(init=False, repr=False, compare=False)
+    test: Callable[[float], bool] = field(init=False, repr=False, compare=False)
+    """Whether it holds of an observed value. A built-in, since every decision calls several."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "_compare", COMPARISONS[self.op])
+        if self.op == "in":
+            test = frozenset(self.operand).__contains__
+        elif self.op != "not in":
+            test = partial(_MIRRORED[self.op], self.operand)
+        elif len(self.operand) < 2:
+            test = partial(operator.ne, *self.operand or [None])
+        else:
+            test = partial(_is_outside, self.operand)
+        object.__setattr__(self, "test", test)
 
     @classmethod
     def seen(cls, column: int) -> "Condition":
@@ -57,7 +66,7 @@ class Condition:
 
     def holds(self, row: Row) -> bool:
         value = row[self.column]
-        return self._compare(value, self.operand) if value == value else self.unseen
+        return self.test(value) if value == value else self.unseen
 
     def __invert__(self) -> "Condition":
         return replace(self, op=_OPPOSITES[self.op], unseen=not self.unseen)
@@ -70,6 +79,10 @@ class Condition:
         column, op, operand, unseen = data
         operand = tuple(map(finite, operand)) if op.endswith("in") else finite(operand)
         return cls(operator.index(column), op, operand, bool(unseen))
+
+
+def _is_outside(values: tuple[float, ...], value: float) -> bool:
+    return value not in values
 
 
 def finite(value: Any) -> float:

@@ -1,84 +1,136 @@
 """Fitting a network by L-BFGS."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
 
 from brain.learners.rules.network import Inputs, Network
-from brain.learners.rules.table import Codes, Floats, Rows, Table
+from brain.learners.rules.table import Rows, Table, Targets
 
-Loss: TypeAlias = Callable[[Any], tuple[float, Any]]
-"""From a network's outputs, one row for each, to their summed loss and its gradient."""
-
-
-def cross_entropy(labels: Codes) -> Loss:
-    steps = np.arange(len(labels))
-
-    def loss(outputs: Floats) -> tuple[float, Floats]:
-        outputs = outputs - outputs.max(axis=0)
-        shares = np.exp(outputs)
-        totals = shares.sum(axis=0)
-        value = (np.log(totals) - outputs[labels, steps]).sum(dtype=np.float64)
-        shares /= totals
-        shares[labels, steps] -= 1
-        return float(value), shares
-
-    return loss
+_HIDDEN = (24, 16)
+_STAGES = ((3.0, 40), (1.0, 40), (0.3, 50), (0.06, 70), (0.01, 100), (0.002, 120))
+"""The price of large weights, and the rounds of descent at that price."""
+_MOST_STEPS = 12_000
+_BEND = 0.05  # standard deviations
+_USELESS = 0.02
 
 
-def robust_error(targets: Floats, bend: float) -> Loss:
-    """Squared error up to `bend`, and absolute error beyond, so that slips pull little."""
-    wanted = targets.astype(np.float32)
+def descend(table: Table, rows: Rows, targets: Targets, seed: int) -> Iterator[Network]:
+    """Ever closer fits, each starting from the last."""
+    random = np.random.default_rng(seed)
+    rows = random.permutation(rows)[:_MOST_STEPS]
+    inputs, wanted = Inputs.of(table, rows), targets.values[rows]
+    loss = _Error(wanted) if targets.width == 1 else _Surprise(wanted, targets.width)
+    signal = np.ascontiguousarray(inputs.matrix(table, rows).T, np.float32)
+    sizes = pairwise((len(inputs), *_HIDDEN, targets.width))
+    layers = [random.normal(0, (size + 1) ** -0.5, (after, size + 1)) for size, after in sizes]
+    wariness = np.ones(len(signal))
+    for decay, rounds in _STAGES:
+        prices = [np.full(layer.shape, decay) for layer in layers]
+        prices[0] *= wariness
+        layers = _improved(layers, prices, signal, loss, rounds)
+        loss.review(_signals(layers, signal)[-1])
+        # Inputs that were little used become dearer, so that the useless ones fade and can go.
+        use = np.linalg.norm(layers[0][:, :-1], axis=0) + 1e-12
+        use = np.append(use / use.max(initial=0), 1.0)
+        kept = use > _USELESS
+        inputs, signal, layers[0] = inputs.only(kept.tolist()), signal[kept], layers[0][:, kept]
+        wariness = np.maximum(1, 0.5 / use[kept]) ** 2
+        yield loss.network(inputs, [layer.T.copy() for layer in layers])
 
-    def loss(outputs: Floats) -> tuple[float, Floats]:
-        errors = outputs - wanted
-        sizes = np.sqrt(errors * errors + bend * bend)
+
+class _Surprise:
+    """Cross-entropy that allows for slips, which would else blur every boundary."""
+
+    def __init__(self, labels: Any, kinds: int) -> None:
+        self.taken = labels * len(labels) + np.arange(len(labels))  # places in the flat outputs
+        self.kinds, self.slips = kinds, 0.01
+
+    def __call__(self, outputs: Any) -> tuple[float, Any]:
+        shares = self._shares(outputs)
+        meant = (1 - self.slips) * shares.take(self.taken)
+        likelihood = meant + self.slips / self.kinds
+        shares.ravel()[self.taken] -= 1
+        return -float(np.log(likelihood).sum(dtype=np.float64)), shares * (meant / likelihood)
+
+    def review(self, outputs: Any) -> None:
+        """Estimate the share of slips, by EM."""
+        right = self._shares(outputs).take(self.taken)
+        for _ in range(20):
+            slipped = self.slips / (self.slips + self.kinds * (1 - self.slips) * right)
+            self.slips = min(0.5, float(slipped.sum() + 0.5) / (len(right) + 1))
+
+    def network(self, inputs: Inputs, layers: list[Any]) -> Network:
+        return Network(inputs, tuple(layers), self.slips)
+
+    @staticmethod
+    def _shares(outputs: Any) -> Any:
+        weights = np.exp(np.maximum(outputs - outputs.max(axis=0), -40))  # denormals are slow
+        return weights / weights.sum(axis=0)
+
+
+class _Error:
+    """Squared error up to a bend, and absolute error beyond, so that slips pull little."""
+
+    def __init__(self, numbers: Any) -> None:
+        self.mean, self.spread = numbers.mean(), numbers.std() or 1.0
+        self.wanted = ((numbers - self.mean) / self.spread).astype(np.float32)
+        self.bend = 0.5
+
+    def __call__(self, outputs: Any) -> tuple[float, Any]:
+        errors = outputs - self.wanted
+        sizes = np.sqrt(errors * errors + self.bend**2)
         return float(sizes.sum(dtype=np.float64)), errors / sizes
 
-    return loss
+    def review(self, outputs: Any) -> None:
+        self.bend = max(_BEND, 2 * float(np.median(abs(outputs - self.wanted))))
+
+    def network(self, inputs: Inputs, layers: list[Any]) -> Network:
+        layers[-1] *= self.spread
+        layers[-1][-1] += self.mean
+        return Network(inputs, tuple(layers))
 
 
-def fit_network(
-    table: Table,
-    rows: Rows,
-    loss: Loss,
-    widths: tuple[int, ...],
-    *,
-    decay: float,
-    rounds: int,
-    seed: int = 0,
-) -> Network:
-    """`widths` are those of the hidden layers, and then of the output."""
-    inputs = Inputs.of(table, rows)
-    signal = np.ascontiguousarray(inputs.matrix(table, rows).T, np.float32)
-    shapes = [(after, before + 1) for before, after in pairwise((len(inputs), *widths))]
-    ends = np.cumsum([height * width for height, width in shapes])
+def _signals(layers: list[Any], signal: Any) -> list[Any]:
+    """What enters each layer, ending in a row of ones, and then the outputs. Steps are columns."""
+    signals = [signal]
+    for layer in layers[:-1]:
+        hidden = np.ones((len(layer) + 1, signal.shape[1]), np.float32)
+        np.tanh(np.matmul(layer.astype(np.float32), signals[-1], hidden[:-1]), hidden[:-1])
+        signals.append(hidden)
+    return [*signals, layers[-1].astype(np.float32) @ signals[-1]]
+
+
+def _improved(
+    layers: list[Any], prices: list[Any], signal: Any, loss: _Surprise | _Error, rounds: int
+) -> list[Any]:
+    ends = np.cumsum([0, *(layer.size for layer in layers)]).tolist()
+    # Descent works on weights scaled by their price, which keeps the dear ones from stalling it.
+    price = np.concatenate(prices, axis=None)
+    scale = np.sqrt(price.min() / price)
 
     def unpack(flat: Any) -> list[Any]:
-        parts = np.split(flat, ends[:-1])
-        return [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
+        spans = zip(pairwise(ends), layers, strict=True)
+        return [flat[start:stop].reshape(layer.shape) for (start, stop), layer in spans]
 
-    def objective(flat: Floats) -> tuple[float, Floats]:
-        layers, signals = unpack(flat.astype(np.float32)), [signal]
-        for layer in layers:
-            summed = layer[:, :-1] @ signals[-1]
-            summed += layer[:, -1:]
-            signals.append(summed if layer is layers[-1] else np.tanh(summed, out=summed))
-        value, blame = loss(signals.pop())
+    def objective(scaled: Any) -> tuple[float, Any]:
+        flat = scaled * scale
+        weights = unpack(flat.astype(np.float32))
+        *signals, outputs = _signals(weights, signal)
+        value, blame = loss(outputs)
         slopes = []
-        for layer, below in zip(reversed(layers), reversed(signals), strict=True):
-            slopes.append(np.column_stack([blame @ below.T, blame.sum(axis=1)]).ravel())
+        for layer, below in zip(reversed(weights), reversed(signals), strict=True):
+            slopes.append(blame @ below.T)
             if below is not signal:
                 blame = layer[:, :-1].T @ blame
-                blame *= 1 - below * below
-        gradient = np.concatenate(slopes[::-1]) + decay * flat
-        return value + decay * float(flat @ flat) / 2, gradient
+                blame *= np.subtract(1, np.square(below, below), below)[:-1]
+        gradient = np.concatenate(slopes[::-1], axis=None) + price * flat
+        return value + float(price @ flat**2) / 2, gradient * scale
 
-    random = np.random.default_rng(seed)
-    start = np.concatenate([random.normal(0, w**-0.5, height * w) for height, w in shapes])
-    limits = {"maxiter": rounds, "maxfun": 2 * rounds}
+    start = np.concatenate(layers, axis=None) / scale
+    limits = {"maxiter": rounds, "maxfun": 2 * rounds, "ftol": 1e-5}
     found = minimize(objective, start, jac=True, method="L-BFGS-B", options=limits).x
-    return Network(inputs, tuple((w[:, :-1].T.copy(), w[:, -1].copy()) for w in unpack(found)))
+    return unpack(found * scale)

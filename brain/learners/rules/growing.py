@@ -1,13 +1,14 @@
 """Growing the tree that describes the labels in the fewest nats (minimum description length)."""
 
 from dataclasses import dataclass
+from functools import cache
 from math import log
 
 import numpy as np
 
 from brain.learners.rules import kernels
 from brain.learners.rules.condition import Condition
-from brain.learners.rules.table import Codes, Rows, Table, holds
+from brain.learners.rules.table import Codes, Column, Floats, Mask, Rows, Table, holds
 from brain.learners.rules.tree import MAX_DEPTH, Tree
 
 SPLIT_PRICE = 0.7
@@ -25,6 +26,40 @@ def grow(table: Table, labels: Codes, rows: Rows, kinds: int, *, patience: int =
     return _Grower(table, labels, rows, kinds, patience).grow(0, len(rows), patience, 0)
 
 
+def column_prices(table: Table) -> dict[int, float]:
+    """Nats to say that a node splits, and on which column."""
+    familiar = sum(column.familiar for column in table.values())
+    return {
+        key: SPLIT_PRICE + log(familiar if column.familiar else len(table))
+        for key, column in table.items()
+    }
+
+
+def leaf_of(labels: Codes) -> Tree:
+    return Tree({label: n for label, n in enumerate(np.bincount(labels).tolist()) if n})
+
+
+def leaf_cost(leaf: Tree, kinds: int) -> float:
+    counts = np.zeros(kinds)
+    counts[list(leaf.counts)] = list(leaf.counts.values())
+    return kernels.leaf_cost(counts)
+
+
+def best_condition(key: int, column: Column, rows: Rows, wanted: Mask) -> Condition | None:
+    """The condition on one column that best parts the wanted rows from the others."""
+    values, labels = column.values[rows], wanted.astype(np.int32)
+    order, counts = np.argsort(values).astype(np.int32), np.bincount(labels, minlength=2)
+    tables = counts.astype(np.int32), _xlogx(len(rows).bit_length()), np.zeros((2, 2), np.int32)
+    _, _, kind, low, high = kernels.best_split(values, order, labels, column.categorical, *tables)
+    return None if kind < 0 else split_condition(key, kind, low, high)
+
+
+@cache
+def _xlogx(bits: int) -> Floats:
+    sizes = np.arange(2**bits + 2.0)
+    return sizes * np.log(np.maximum(sizes, 1))
+
+
 class _Grower:
     def __init__(self, table: Table, labels: Codes, rows: Rows, kinds: int, patience: int) -> None:
         self.table, self.labels, self.kinds, self.patience = table, labels, kinds, patience
@@ -32,13 +67,8 @@ class _Grower:
         self.mask[rows] = True
         sorted_rows = (column.order[self.mask[column.order]] for column in table.values())
         self.orders = np.array([*sorted_rows, rows], np.int32)
-        familiar = sum(column.familiar for column in table.values())
-        self.prices = [
-            SPLIT_PRICE + log(familiar if column.familiar else len(table))
-            for column in table.values()
-        ]
-        sizes = np.arange(len(rows) + 2.0)
-        self.xlogx = sizes * np.log(np.maximum(sizes, 1))
+        self.prices = list(column_prices(table).values())
+        self.xlogx = _xlogx(len(rows).bit_length())
         self.scratch = np.zeros((2, kinds), np.int32)
         self.spare = np.zeros(len(rows) + 1, np.int32)
 

@@ -1,6 +1,10 @@
 """A small neural network over a row's columns, for what no short rule describes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+from math import copysign, exp
 from operator import index
 from typing import Any
 
@@ -30,7 +34,7 @@ class Inputs:
             if column.categorical:
                 levels, counts = np.unique(seen, return_counts=True)
                 common = levels[np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]]
-                flags += [Condition.among(key, level) for level in common]
+                flags += [Condition.among(key, level) for level in common[len(levels) <= 2 :]]
             elif len(seen) and seen.std() > 0:
                 numbers.append((key, float(seen.mean()), float(seen.std())))
         return cls(tuple(numbers), tuple(flags))
@@ -38,41 +42,72 @@ class Inputs:
     def __len__(self) -> int:
         return len(self.numbers) + len(self.flags)
 
+    def only(self, kept: Sequence[bool]) -> "Inputs":
+        flags = compress(self.flags, kept[len(self.numbers) :])
+        return Inputs(tuple(compress(self.numbers, kept)), tuple(flags))
+
     def columns(self) -> set[int]:
         return {key for key, _, _ in self.numbers} | {flag.column for flag in self.flags}
 
     def vector(self, row: Row) -> list[float]:
-        scaled = [(row[key] - mean) / spread for key, mean, spread in self.numbers]
-        vector = [max(-_FARTHEST, min(_FARTHEST, x)) if x == x else 0.0 for x in scaled]
-        return vector + [float(flag.holds(row)) for flag in self.flags]
+        """The inputs, and then a 1 for the biases."""
+        vector = []
+        for key, mean, spread in self.numbers:
+            x = (row[key] - mean) / spread
+            vector.append(x if abs(x) < _FARTHEST else copysign(_FARTHEST, x) if x == x else 0.0)
+        for flag in self.flags:
+            vector.append(1.0 if flag.holds(row) else 0.0)
+        vector.append(1.0)
+        return vector
 
     def matrix(self, table: Table, rows: Rows) -> Floats:
-        """`vector` for each of the rows."""
-        parts = [(table[key].values[rows] - mean) / spread for key, mean, spread in self.numbers]
+        """A `vector` for each of the rows."""
+        with np.errstate(over="ignore"):
+            parts = [(table[key].values[rows] - mean) / wide for key, mean, wide in self.numbers]
         parts += [holds(flag, table[flag.column].values[rows]) * 1.0 for flag in self.flags]
-        stacked = np.array(parts).reshape(len(self), len(rows)).T
+        stacked = np.array([*parts, np.ones(len(rows))]).T
         return np.nan_to_num(np.clip(stacked, -_FARTHEST, _FARTHEST))
 
 
 @dataclass(frozen=True, eq=False)
 class Network:
+    """Gives one number, or the probabilities of two or more labels."""
+
     inputs: Inputs
-    layers: tuple[tuple[Floats, Floats], ...]
-    """Weights and biases, with tanh between layers. One layer alone is a linear model."""
+    layers: tuple[Floats, ...]
+    """Weights, with the biases as the last row. Between layers is tanh."""
+    slips: float = 0.0
+    """The share of steps at which any label is as likely as another."""
+
+    def columns(self) -> set[int]:
+        return self.inputs.columns()
 
     def outputs(self, row: Row) -> list[float]:
-        outputs: list[float] = self.forward(np.array(self.inputs.vector(row))).tolist()
-        return outputs
+        scores: list[float] = self._forward(np.array(self.inputs.vector(row))).tolist()
+        return scores if len(scores) == 1 else softmax(scores, self.slips)
 
-    def forward(self, signal: Floats) -> Floats:
-        for weights, biases in self.layers[:-1]:
-            signal = np.tanh(signal.dot(weights) + biases)
-        weights, biases = self.layers[-1]
-        return np.add(signal.dot(weights), biases)
+    def all_outputs(self, table: Table, rows: Rows) -> Floats:
+        scores = self._forward(self.inputs.matrix(table, rows))
+        return scores if scores.shape[1] == 1 else softmaxes(scores, self.slips)
+
+    def _forward(self, signal: Floats) -> Floats:
+        for weights in self._hidden:
+            signal = np.tanh(signal.dot(weights))
+        scores: Floats = signal.dot(self.layers[-1])
+        return scores
+
+    @cached_property
+    def _hidden(self) -> list[Floats]:
+        """Each with a unit that is always 1: at this size, adding biases would cost as much."""
+        widened = [np.pad(weights, ((0, 0), (0, 1))) for weights in self.layers[:-1]]
+        for weights in widened:
+            weights[-1, -1] = 100.0
+        return widened
 
     def to_data(self) -> dict[str, Any]:
         flags = [flag.to_data() for flag in self.inputs.flags]
-        return {"numbers": self.inputs.numbers, "flags": flags, "layers": self.layers}
+        inputs = {"numbers": self.inputs.numbers, "flags": flags}
+        return {"kind": "network", **inputs, "layers": self.layers, "slips": self.slips}
 
     @classmethod
     def from_data(cls, data: Any, outputs: int) -> "Network":
@@ -80,13 +115,27 @@ class Network:
             tuple((index(key), finite(mean), finite(wide)) for key, mean, wide in data["numbers"]),
             tuple(map(Condition.from_data, data["flags"])),
         )
-        layers = tuple((np.array(w, float), np.array(b, float)) for w, b in data["layers"])
+        layers, slips = tuple(np.array(each, float) for each in data["layers"]), data["slips"]
         width = len(inputs)
-        for weights, biases in layers:
-            tame = (abs(weights) < 1e150).all() and (abs(biases) < 1e150).all()
-            if biases.ndim != 1 or weights.shape != (width, len(biases)) or not tame:
+        for weights in layers:
+            if weights.ndim != 2 or len(weights) != width + 1 or not (abs(weights) < 1e150).all():
                 raise ValueError("a network's layers do not fit together")
-            width = len(biases)
-        if not layers or width != outputs or any(wide <= 0 for _, _, wide in inputs.numbers):
+            width = weights.shape[1]
+        spreads = [wide for _, _, wide in inputs.numbers]
+        if not layers or width != outputs or min(spreads, default=1) <= 0 or not 0 <= slips < 1:
             raise ValueError("a network's inputs or outputs are wrong")
-        return cls(inputs, layers)
+        return cls(inputs, layers, float(slips))
+
+
+def softmax(scores: list[float], slips: float = 0.0) -> list[float]:
+    most = max(scores)
+    weights = [exp(score - most) for score in scores]
+    scale, least = (1 - slips) / sum(weights), slips / len(scores)
+    return [weight * scale + least for weight in weights]
+
+
+def softmaxes(scores: Floats, slips: float = 0.0) -> Floats:
+    """`softmax` of each row."""
+    weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+    shares: Floats = weights / weights.sum(axis=1, keepdims=True)
+    return (1 - slips) * shares + slips / scores.shape[1]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,18 +39,26 @@ class Column:
     def hides(self) -> bool:
         return bool(np.isnan(self.values).any())
 
+    @property
+    def varies(self) -> bool:
+        return self.hides or bool((self.values != self.values[0]).any())
+
 
 Table: TypeAlias = Mapping[int, Column]
 
 
-def feature_table(dataset: Dataset, familiar: set[int] | None = None) -> dict[int, Column]:
+@dataclass(frozen=True)
+class Targets:
+    """What to predict at each step: a number if `width` is 1, else one of so many labels."""
+
+    values: NDArray[Any]
+    width: int
+
+
+def feature_table(dataset: Dataset) -> dict[int, Column]:
     """A column for each feature, under its place in the schema."""
     return {
-        place: Column(
-            np.ascontiguousarray(dataset.values[:, place]),
-            feature.kind != "number",
-            place in (familiar or ()),
-        )
+        place: Column(np.ascontiguousarray(dataset.values[:, place]), feature.kind != "number")
         for place, feature in enumerate(dataset.schema.features)
     }
 
@@ -69,18 +77,23 @@ def holds(condition: Condition, values: Floats) -> Mask:
     return mask | np.isnan(values) if condition.unseen else mask
 
 
+def sides(condition: Condition, table: Table, rows: Rows) -> tuple[Rows, Rows]:
+    """The rows at which it holds, and the others."""
+    mask = holds(condition, table[condition.column].values[rows])
+    return rows[mask], rows[~mask]
+
+
 def leaf_rows(tree: Tree, table: Table, rows: Rows) -> list[tuple[Tree, Rows]]:
     """Each leaf, with those of the rows that reach it."""
     if tree.condition is None:
         return [(tree, rows)]
-    mask = holds(tree.condition, table[tree.condition.column].values[rows])
-    yes, no = tree.branches
-    return leaf_rows(yes, table, rows[mask]) + leaf_rows(no, table, rows[~mask])
+    yes, no = sides(tree.condition, table, rows)
+    return leaf_rows(tree.branches[0], table, yes) + leaf_rows(tree.branches[1], table, no)
 
 
 def predicted(tree: Tree, table: Table, rows: Rows) -> Codes:
-    """The tree's label for each of the rows, which are in rising order."""
-    labels = np.zeros(len(rows), np.int32)
+    """The tree's label for each of the rows."""
+    labels = np.empty(rows.max(initial=0) + 1, np.int32)
     for leaf, reached in leaf_rows(tree, table, rows):
-        labels[np.searchsorted(rows, reached)] = leaf.label
-    return labels
+        labels[reached] = leaf.label
+    return labels[rows]

@@ -1,14 +1,17 @@
 """A decision tree in plain Python."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from operator import index
-from typing import Any
+from typing import Any, TypeVar
 
 from brain.learners.rules.condition import Condition, Row
 
 MAX_DEPTH = 200
+
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -35,11 +38,24 @@ class Tree:
     def size(self) -> int:
         return sum(self.counts.values())
 
-    def leaf(self, row: Row) -> "Tree":
-        node = self
+    def path(self, row: Row) -> tuple[list[Condition], "Tree"]:
+        """The conditions that hold on a row's way down, and its leaf."""
+        met, node = [], self
         while node.condition is not None:
-            node = node.branches[0 if node.condition.holds(row) else 1]
-        return node
+            held = node.condition.holds(row)
+            met.append(node.condition if held else ~node.condition)
+            node = node.branches[not held]
+        return met, node
+
+    def lookup(self, answers: Mapping["Tree", Answer]) -> Callable[[Row], Answer]:
+        """A quick function from a row to its leaf's answer."""
+
+        def flat(node: Tree) -> tuple[Any, ...]:
+            if (condition := node.condition) is None:
+                return None, None, None, answers[node], None
+            return condition.column, condition.test, condition.unseen, *map(flat, node.branches)
+
+        return partial(_answer, flat(self))
 
     def paths(self, *above: Condition) -> Iterator[tuple[tuple[Condition, ...], "Tree"]]:
         """Each leaf, after the conditions that lead to it."""
@@ -91,3 +107,11 @@ class Tree:
         if not counts or not all(0 <= label < labels and n > 0 for label, n in counts.items()):
             raise ValueError("a leaf's counts are wrong")
         return cls(counts)
+
+
+def _answer(root: tuple[Any, ...], row: Row) -> Any:
+    column, test, unseen, yes, no = root
+    while test is not None:
+        value = row[column]
+        column, test, unseen, yes, no = yes if (test(value) if value == value else unseen) else no
+    return yes

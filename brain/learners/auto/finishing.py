@@ -1,0 +1,49 @@
+"""From a table with the expert's memory in it to a model."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from brain.learners.auto.choosing import better_estimator, rules_of
+from brain.learners.auto.deciders import Rules
+from brain.learners.auto.model import AutoModel
+from brain.learners.auto.registers import Register, Variable
+from brain.learners.dataset import NO_ACTION, Actions
+from brain.learners.parameters.fitting import aimed, settled_tree, with_inputs_familiar
+from brain.learners.parameters.labelling import find_variants
+from brain.learners.rules.table import Table, Targets
+from brain.schema import Schema
+
+
+def finish(
+    schema: Schema,
+    table: Table,
+    lessons: Actions,
+    registers: Sequence[Register],
+    seed: int,
+    *,
+    rules_only: bool = False,
+) -> AutoModel:
+    """`table` has the columns that a decision may read, the registers' among them."""
+    rows = np.flatnonzero(lessons.codes != NO_ACTION)
+    found = find_variants(schema, table, lessons)
+    table, kinds = with_inputs_familiar(table, found.variants), len(found.variants)
+    tree, found = settled_tree(found, table, lessons, rows)
+    remembered = {r.column for r in registers if not (isinstance(r, Variable) and r.fresh)}
+    targets = Targets(found.labels, kinds)
+    rival = None if rules_only else better_estimator(tree, table, rows, targets, remembered, seed)
+    decider = rival or rules_of(tree, kinds)
+    if isinstance(decider, Rules):
+        played = {label for leaf in tree.leaves() for label in decider.choices(leaf)}
+    else:
+        played = set(range(kinds))
+    variants = aimed(found, table, lessons, played, seed)
+    needed = decider.columns().union(*(variant.columns() for variant in variants))
+    return AutoModel(schema, variants, _read_by(needed, registers), decider)
+
+
+def _read_by(needed: set[int], registers: Sequence[Register]) -> list[Register]:
+    """The registers that these columns are, or depend on."""
+    for _ in registers:
+        needed = needed.union(*(each.columns() for each in registers if each.column in needed))
+    return [register for register in registers if register.column in needed]

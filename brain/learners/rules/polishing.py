@@ -1,0 +1,144 @@
+"""From a greedy tree to one shaped like the program that the expert runs.
+
+Greedy growth asks the most telling question first. A script often asks another first, and the
+greedy tree must then repeat it in each branch, with only a part of the examples to learn from.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from math import log
+
+import numpy as np
+
+from brain.learners.rules.condition import Condition
+from brain.learners.rules.growing import best_condition, column_prices, grow, leaf_cost, leaf_of
+from brain.learners.rules.table import Codes, Rows, Table, holds, predicted, sides
+from brain.learners.rules.tree import Tree
+
+_MOST_LEAVES = 48
+_MOST_STEPS = 20_000
+_QUESTIONS_TRIED = 7
+
+
+def fit_tree(table: Table, labels: Codes, rows: Rows, kinds: int) -> Tree:
+    polisher = _Polisher(table, labels, kinds)
+    tree = grow(table, labels, rows, kinds).tree
+    if 1 < len(tree.leaves()) <= _MOST_LEAVES:
+        sample = rows[:: 1 + len(rows) // _MOST_STEPS]
+        part = {key: replace(each, values=each.values[sample]) for key, each in table.items()}
+        rehearsal, places = _Polisher(part, labels[sample], kinds), np.arange(len(sample))
+        reordered = rehearsal.reordered(rehearsal.pruned(tree, places), places)
+        trees = [polisher.finished(each, rows) for each in (reordered, tree)]
+        tree = min(trees, key=polisher.cost)
+    return oriented(tree, table, rows)
+
+
+class _Polisher:
+    def __init__(self, table: Table, labels: Codes, kinds: int) -> None:
+        self.table, self.labels, self.kinds = table, labels, kinds
+        self.prices = column_prices(table)
+
+    def cost(self, tree: Tree) -> float:
+        return sum(map(self._own_cost, tree.nodes()))
+
+    def _own_cost(self, node: Tree) -> float:
+        if node.condition is None:
+            return leaf_cost(node, self.kinds)
+        column = node.condition.column
+        places = min(node.size, len(self.table[column].levels)) - 1
+        return self.prices[column] + (0 if node.condition.operand == () else log(max(1, places)))
+
+    def finished(self, tree: Tree, rows: Rows) -> Tree:
+        return self.pruned(self.extended(self.pruned(self.retuned(tree, rows), rows), rows), rows)
+
+    def reordered(self, tree: Tree, rows: Rows) -> Tree:
+        """With each of its questions tried as the first, and so on down."""
+        if tree.condition is None:
+            return tree
+        if len(tree.leaves()) > 2:
+            tree = self.pruned(self.retuned(tree, rows), rows)
+            table = {key: self.table[key] for key in sorted(tree.columns())}
+            for question in self._questions(tree):
+                parts = sides(question, table, rows)
+                if all(map(len, parts)):
+                    yes, no = (grow(table, self.labels, part, self.kinds).tree for part in parts)
+                    tree = min(tree, Tree.split(question, yes, no), key=self._rank)
+        return self._below(self.reordered, tree, rows)
+
+    def _questions(self, tree: Tree) -> list[Condition]:
+        asked = [node.condition for node in sorted(tree.nodes(), key=lambda node: -node.size)]
+        questions = list(dict.fromkeys(filter(None, asked)))[1:_QUESTIONS_TRIED]
+        hiding = [key for key in sorted(tree.columns()) if self.table[key].hides]
+        return [*questions, *map(Condition.seen, hiding[:3])]
+
+    def _rank(self, tree: Tree) -> float:
+        """Scripts ask whether a thing is observed before they ask about it."""
+        return self.cost(tree) - (tree.condition is not None and tree.condition.operand == ())
+
+    def retuned(self, tree: Tree, rows: Rows) -> Tree:
+        """With each condition fitted again, to the steps that only one of its branches gets right."""
+        if tree.condition is None or not len(rows):
+            return tree
+        yes, no = (predicted(each, self.table, rows) == self.labels[rows] for each in tree.branches)
+        disputed, wanted = rows[yes != no], yes[yes != no]
+        key = tree.condition.column
+        if found := best_condition(key, self.table[key], disputed, wanted):
+            errors = {
+                each: np.count_nonzero(holds(each, self.table[key].values[disputed]) != wanted)
+                for each in (tree.condition, found, ~found)
+            }
+            tree = replace(tree, condition=min(errors, key=errors.__getitem__))
+        return self._below(self.retuned, tree, rows)
+
+    def pruned(self, tree: Tree, rows: Rows) -> Tree:
+        """Counted anew, and without the conditions that do not pay."""
+        leaf = leaf_of(self.labels[rows])
+        if tree.condition is None or len(leaf.counts) < 2:
+            return leaf
+        parts = sides(tree.condition, self.table, rows)
+        if not all(map(len, parts)):
+            return self.pruned(tree.branches[not len(parts[0])], rows)
+        tree = self._below(self.pruned, tree, rows)
+        larger = max(tree.branches, key=lambda branch: branch.size)
+        return min(leaf, self._counted(larger, rows), tree, key=self.cost)
+
+    def _counted(self, tree: Tree, rows: Rows) -> Tree:
+        return (
+            self._below(self._counted, tree, rows) if tree.condition else leaf_of(self.labels[rows])
+        )
+
+    def extended(self, tree: Tree, rows: Rows) -> Tree:
+        if tree.condition is not None:
+            return self._below(self.extended, tree, rows)
+        return (
+            grow(self.table, self.labels, rows, self.kinds).tree if len(tree.counts) > 1 else tree
+        )
+
+    def _below(self, change: Callable[[Tree, Rows], Tree], tree: Tree, rows: Rows) -> Tree:
+        """With a change made to each branch."""
+        if tree.condition is None:
+            return tree
+        return Tree.split(
+            tree.condition, *map(change, tree.branches, sides(tree.condition, self.table, rows))
+        )
+
+
+def oriented(tree: Tree, table: Table, rows: Rows) -> Tree:
+    """With the exception first, so that a value that was never missing goes the usual way."""
+    if (condition := tree.condition) is None:
+        return tree
+    parts = sides(condition, table, rows)
+    yes, no = (oriented(tree.branches[at], table, parts[at]) for at in range(2))
+    column = table[condition.column]
+    hides = column.hides and bool(np.isnan(column.values[rows]).any())
+    if condition.operand == ():
+        turn = (len(yes.leaves()), yes.size) > (len(no.leaves()), no.size)
+    elif hides:
+        turn = condition.unseen
+    elif column.categorical:
+        turn = condition.op == "not in"
+    else:
+        turn = yes.size > no.size
+    if turn:
+        condition, yes, no = ~condition, no, yes
+    return Tree.split(condition if hides else replace(condition, unseen=False), yes, no)
