@@ -36,6 +36,8 @@ class Board:
     @property
     def key(self) -> str:
         """The same for one deal wherever it is played, and however its hands are rotated."""
+        if HIDDEN in self.hands:  # all that the seats of another's table have in common
+            return f"board {self.number}"
         return hashlib.blake2s(str(sorted(self.hands)).encode(), digest_size=8).hexdigest()
 
 
@@ -107,6 +109,16 @@ class Game:
         seat = self.contract.declarer
         points = self.contract.score(self.tricks[seat % 2], self.board.vulnerable(seat))
         return -points if seat % 2 else points
+
+    @property
+    def result(self) -> str:
+        """Once the game is over: `4S by North, down 1`."""
+        contract = self.contract
+        if contract is None:
+            return "passed out"
+        over = self.tricks[contract.declarer % 2] - contract.target
+        fate = f"down {-over}" if over < 0 else f"made +{over}" if over else "made"
+        return f"{contract} by {SEATS[contract.declarer]}, {fate}"
 
     def hand(self, seat: int) -> int:
         """The cards that a seat still holds, or none if they are hidden."""

@@ -157,11 +157,7 @@ def _settings(inputs: Inputs, steps: int, seed: int) -> dict[str, Any]:
         "deterministic": True,
         "seed": seed,
         "verbose": -1,
-        **OVERRIDE,
     }
-
-
-OVERRIDE = {}
 
 
 class _Growth:

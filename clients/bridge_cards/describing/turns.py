@@ -1,12 +1,12 @@
 """A game's next move as a turn for an agent: its situation, tags and scene."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 
 from brain import Meta, Percept, Situation, Turn
 
-from ..auction import CALLS, PASS
+from ..auction import CALLS, PASS, Contract
 from ..cards import CARDS, SEATS, TEN, hand_text
 from ..game import VULNERABILITIES, Board, Game
 from .bidding import describe_calls
@@ -32,6 +32,11 @@ class Style:
     @property
     def card_names(self) -> tuple[str, ...]:
         return MERGED_CARDS if self.merged else CARDS
+
+    @property
+    def features(self) -> Collection[str]:
+        game = Game(Board.dealt(1, seed=0), Contract(0, 0))
+        return (paper_percept(game) if self.paper else blank_percept()).keys()
 
     def moves(self, game: Game) -> dict[str, int]:
         """The legal moves by action name. A merged name stands for the lowest of its cards."""

@@ -73,7 +73,9 @@ class BoardReader(Reader):
         last = len(record.calls if self.phase == "bid" else record.actors)
         return episodes_of(record, style, seats, range(first, last), name, source)
 
-    def records(self, paths: Sequence[Path]) -> list[tuple[Path, int, Record]]:
+    def records(
+        self, paths: Sequence[Path], *, unplayed: bool = False
+    ) -> list[tuple[Path, int, Record]]:
         """The lawful boards that pass the filters, each with its file and its place there."""
         records = []
         skipped: Counter[str] = Counter()
@@ -83,16 +85,22 @@ class BoardReader(Reader):
             entries = self.entries(read_bytes(path).decode("latin-1"))
             for place, (number, replay) in enumerate(entries, 1):
                 try:
-                    records.append((path, place, replay()))
+                    record = replay()
+                    if not (record.actors or unplayed):
+                        raise BridgeError("nothing was played: it has no auction and no cards")
+                    records.append((path, place, record))
                 except BridgeError as error:
-                    reason = str(error).partition(":")[0]
+                    reason, _, detail = str(error).partition(": ")
                     skipped[reason] += 1
-                    examples.setdefault(reason, f"{path}, board {number!r:.20}: {error}")
+                    examples.setdefault(reason, f"{path}, board {number!r:.20}: {detail}")
         if not records:
-            why = next(iter(examples.values()), f"{_named(paths)}: there is no deal in it")
+            faults = (f"{reason} in {example}" for reason, example in examples.items())
+            why = next(faults, f"{_named(paths)}: there is no deal in it")
             raise TraceError(f"{why}. No board can be read: give records of bidding or play.")
         for reason, count in skipped.most_common():
-            log.warning("skipped %s, such as %s.", _boards(count), examples[reason])
+            log.warning(
+                "skipped %s where %s, such as %s.", _boards(count), reason, examples[reason]
+            )
         bids = self._bids()
         kept = [each for each in records if self._wanted(each[2], bids)]
         log.info(

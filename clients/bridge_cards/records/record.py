@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from ..auction import Contract
-from ..cards import BridgeError
 from ..game import Board, Game
 
 
@@ -23,8 +22,6 @@ class Record:
     @classmethod
     def of(cls, game: Game, claimed: int | None = None) -> "Record":
         """A game's moves so far, with declarer's tricks in all if it ended in a claim."""
-        if not game.calls and not game.cards:
-            raise BridgeError("nothing was played: it has no auction and no cards")
         actors = [(game.board.dealer + at) % 4 for at in range(len(game.calls))]
         contract = game.contract
         if contract is not None:

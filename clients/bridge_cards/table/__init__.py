@@ -1,0 +1,1 @@
+"""A table of four players: brains, bots, a person, or robots on the network."""
