@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from types import MappingProxyType
+from typing import Any, Literal
 
 import click
 
-from brain import Agent, Client, Options, Outcome, SettingError, open_expert
+from brain import Action, Agent, Client, Meta, Options, Outcome, SettingError, open_expert
 
 from . import network
-from .commands import checked_team
 from .experts import EXPERTS
 from .matches.match import visit
 from .matches.series import play_series, totals
 from .options import FULL_MATCH, chosen_habits, count, option, team_options
+from .picture import picture
 from .pitch.server import Pitch
 from .team import Team
 
@@ -25,6 +26,14 @@ class SoccerClient(Client):
     summary = "RoboCup 2D soccer, on the built-in pitch or on a real rcssserver."
     experts = EXPERTS
     drawing = Path(__file__).with_name("drawing.js")
+    keys = MappingProxyType(
+        {
+            "up": Action("dash", {"power": 100}),
+            "left": Action("turn", {"moment": -30}),
+            "right": Action("turn", {"moment": 30}),
+            "space": Action("kick", {"power": 100, "direction": 0}),
+        }
+    )
 
     def options(self, command: Literal["play", "record"]) -> Sequence[click.Option]:
         server = "A running rcssserver to join. Without it, the built-in pitch is used."
@@ -53,6 +62,9 @@ class SoccerClient(Client):
             options.append(option("--listen", listen, metavar="[HOST:]PORT"))
         return options
 
+    def picture(self, scene: Any, meta: Meta) -> str:
+        return picture(scene, meta)
+
     def commands(self) -> Sequence[click.Command]:
         from .matches.command import match_command
 
@@ -60,7 +72,7 @@ class SoccerClient(Client):
 
     def play(self, agent: Agent, options: Options, *, seed: int) -> Outcome:
         recording = "listen" in options
-        options = self._with_defaults(options)
+        options = self.with_defaults(options, "record")
         if options["listen"] is not None:
             raise SettingError("--listen records outside players, so it takes no --expert.")
         size, habits = options["players"], chosen_habits(options)
@@ -94,7 +106,7 @@ class SoccerClient(Client):
     def overhear(self, agent: Agent, options: Options, *, seed: int) -> Outcome:
         from .proxy.relay import overhear
 
-        options = self._with_defaults(options)
+        options = self.with_defaults(options, "record")
         if options["listen"] is None or options["server"] is None:
             raise SettingError(
                 f"name an expert with --expert ({', '.join(self.experts)}), or record outside "
@@ -104,16 +116,6 @@ class SoccerClient(Client):
             network.address_of(options["listen"]),
             network.address_of(options["server"]),
             agent,
-            team=None if options["team"] is None else checked_team(options["team"]),
+            team=options["team"],
             matches=options["matches"],
         )
-
-    def _with_defaults(self, options: Options) -> Options:
-        """So that a caller in Python need give only what it cares about."""
-        command = click.Command("soccer", params=list(self.options("record")))
-        defaults = command.make_context("soccer", []).params
-        if unknown := options.keys() - defaults.keys():
-            raise SettingError(
-                f"soccer has no option {min(unknown)!r}. Its options are {', '.join(defaults)}."
-            )
-        return {**defaults, **options}

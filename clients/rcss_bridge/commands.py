@@ -9,6 +9,7 @@ from brain import Action, SchemaError, SettingError
 
 BODY_COMMANDS = {
     "dash": ("power", "direction"),
+    "dash_legs": ("left_power", "left_direction", "right_power", "right_direction"),
     "turn": ("moment",),
     "kick": ("power", "direction"),
     "move": ("x", "y"),
@@ -24,10 +25,12 @@ OPTIONAL = {("dash", "direction"), ("tackle", "foul")}
 """Parameters that a command may leave out, which then count as 0."""
 
 _TEAM_NAME = re.compile(r"[A-Za-z0-9_-]{1,15}")
-_COMMAND = re.compile(r"\(\s*(\w+)([^()]*)\)")
+_COMMAND = re.compile(r"\(\s*+(\w++)([^()]*+)\)")
+_LEGS = re.compile(r"\(\s*+dash\s*+((?:\(\s*+(?:l|r|left|right)\s[^()]*+\)\s*+){1,2})\)")
 _QUOTED = re.compile(r'"[^"]*"')
 _HELLO = re.compile(r"\(\s*(?:init|reconnect)\s+([^\s()]+)(?:\s+([0-9]{1,2})\b)?")
 _VERSION = re.compile(r"\(\s*version\s+([0-9]{1,2})")
+_NUMBER = re.compile(r"[+-]?(?:[0-9]*+\.)?[0-9]++(?:[eE][+-]?[0-9]++)?")
 _SWITCHES = {"on": "1", "true": "1", "off": "0", "false": "0"}
 
 
@@ -65,19 +68,27 @@ def split(message: str) -> Iterator[tuple[str, list[str]]]:
     """The name and arguments of each command in a datagram."""
     if '"' in message:
         message = _QUOTED.sub("", message)  # what a player says aloud may look like a command
+    message = _LEGS.sub(_as_dash_legs, message)
     return ((name, arguments.split()) for name, arguments in _COMMAND.findall(message))
 
 
+def _as_dash_legs(found: re.Match[str]) -> str:
+    """Version 19 has `(dash (l POWER DIRECTION) (r POWER DIRECTION))`, either leg optional."""
+    legs = {leg[0]: arguments for leg, arguments in _COMMAND.findall(found[1])}
+    return f"(dash_legs {legs.get('l', '0 0')} {legs.get('r', '0 0')})"
+
+
 def numbers(arguments: list[str]) -> list[float] | None:
-    try:
-        values = [float(_SWITCHES.get(word, word)) for word in arguments]
-    except ValueError:
+    if not all(map(_NUMBER.fullmatch, arguments)):
         return None
+    values = [float(word) for word in arguments]
     return values if all(map(isfinite, values)) else None
 
 
 def parameters(name: str, arguments: list[str]) -> dict[str, float] | None:
     """A body command's parameters as sent, or None if the server would refuse its form."""
+    if name == "tackle":
+        arguments = [*arguments[:1], *(_SWITCHES.get(word, "") for word in arguments[1:])]
     keys, values = BODY_COMMANDS[name], numbers(arguments)
     fewest = len(keys) - ((name, keys[-1]) in OPTIONAL)
     if values is None or not fewest <= len(values) <= len(keys):
@@ -92,7 +103,7 @@ def spoken(action: Action) -> str:
         raise SchemaError(
             f"{name!r:.40} is not a soccer action. Answer one of {', '.join(BODY_COMMANDS)}."
         )
-    words = [name]
+    words = []
     for key in BODY_COMMANDS[name]:
         if key == "foul":
             words += ["on"] if params.get(key, 0) >= 0.5 else []
@@ -105,7 +116,9 @@ def spoken(action: Action) -> str:
                 f"the action {name} has no {key!r}. Give it {' and '.join(BODY_COMMANDS[name])}."
             )
     neck = f"(turn_neck {_number(params[NECK])})" if params.get(NECK) else ""
-    return f"({' '.join(words)}){neck}"
+    if name == "dash_legs":
+        return "(dash (l {} {}) (r {} {}))".format(*words) + neck
+    return f"({name} {' '.join(words)}){neck}"
 
 
 def _number(value: float) -> str:

@@ -1,7 +1,7 @@
 // The pitch as the recorded player has it: its team attacks to the right, whichever side it is on.
 // A scene holds either the true `ball` and `players`, or only the players that were `seen`.
 function draw(canvas, step, meta) {
-  const SCALE = 7, BANNER = 30, LENGTH = 120, WIDTH = 82;
+  const SCALE = 14, BANNER = 60, LENGTH = 120, WIDTH = 82;
   const COLOURS = { 1: "#ffd43b", "-1": "#e64980", 0: "#adb5bd" };
   const percept = step.percept || {}, scene = step.scene || {}, params = step.params || {};
   const known = (...values) => values.every(Number.isFinite);
@@ -28,6 +28,7 @@ function draw(canvas, step, meta) {
 
   function markings() {
     const chalk = "rgba(255, 255, 255, 0.8)";
+    for (let x = -52.5; x < 52.5; x += 15) shape(() => pen.rect(x, -34, 7.5, 68), "#2f9444");
     shape(() => pen.rect(-52.5, -34, 105, 68), null, chalk);
     line([0, -34], [0, 34], chalk);
     disc([0, 0], 9.15, null, chalk);
@@ -49,8 +50,10 @@ function draw(canvas, step, meta) {
   }
 
   function player(pose, team, isMe) {
-    disc(pose, 1.3, COLOURS[team], isMe ? "#fff" : "#212529", isMe ? 0.45 : 0.15);
-    if (known(pose[2])) line(pose, from(pose, 2.2, 0), "#212529", 0.3);
+    disc(pose, 1.5, COLOURS[team], isMe ? "#fff" : "#212529", isMe ? 0.45 : 0.15);
+    if (known(pose[2])) line(from(pose, 1.5, 0), from(pose, 2.7, 0), "#212529", 0.35);
+    pen.fillStyle = "#212529";
+    pen.fillText((isMe ? meta.number : pose[4]) ?? "", pose[0], pose[1] + 0.1);
   }
 
   // Where the landmarks did not place the player, its view is drawn on grass without markings.
@@ -64,6 +67,9 @@ function draw(canvas, step, meta) {
   pen.save();
   pen.translate(canvas.width / 2, BANNER + (WIDTH * SCALE) / 2);
   pen.scale(SCALE, SCALE);
+  pen.font = "bold 2px system-ui, sans-serif";
+  pen.textAlign = "center";
+  pen.textBaseline = "middle";
   if (placed) markings();
   viewCone(me);
   for (const each of scene.players || []) if (each !== truly) player(each, each[3]);
@@ -87,15 +93,15 @@ function draw(canvas, step, meta) {
   pen.fillStyle = "#212529";
   pen.fillRect(0, 0, canvas.width, BANNER);
   pen.fillStyle = "#fff";
-  pen.font = "15px system-ui, sans-serif";
+  pen.font = "30px system-ui, sans-serif";
   pen.textBaseline = "middle";
   const view = truly ? "" : placed ? "as seen by the player" : "as seen, place unknown";
   const clock = known(scene.time) ? `cycle ${scene.time}` : "";
   const mode = String(percept.play_mode ?? "").replaceAll("_", " ");
   for (const [align, x, parts] of [
-    ["left", 12, [clock, mode]],
+    ["left", 24, [clock, mode]],
     ["center", canvas.width / 2, [(scene.score || []).join(" : ")]],
-    ["right", canvas.width - 12, [[meta.team, meta.number].join(" ").trim(), view]],
+    ["right", canvas.width - 24, [[meta.team, meta.number].join(" ").trim(), view]],
   ]) {
     pen.textAlign = align;
     pen.fillText(parts.filter(Boolean).join("  ·  "), x, BANNER / 2);

@@ -8,6 +8,7 @@ HALF_WIDTH = 34.0
 GOAL_POST = 7.01
 PENALTY_LINE = 36.0
 PENALTY_HALF_WIDTH = 20.16
+SIDES = {"l": "left", "r": "right"}
 
 
 def _landmarks() -> dict[str, complex]:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from .field import LANDMARKS
 
-# Bounded, so that whatever matches is a finite number.
-NUMBER = r"(-?[0-9]{1,9}(?:\.[0-9]+)?(?:e-[0-9]+|e\+0[0-9])?)"
+# Bounded, so that whatever matches is finite, and a long run of digits costs no backtracking.
+NUMBER = r"(-?[0-9]{1,9}(?:\.[0-9]++)?(?:e-[0-9]+|e\+0[0-9])?)"
 _MEASURES = re.compile(rf"{NUMBER}(?: {NUMBER})?(?: {NUMBER} {NUMBER})?[ )]")
 _WELCOME = re.compile(r"\((?:init|reconnect) ([lr]) (?:([0-9]{1,2}) )?(\w+)\)")
 _TIME = re.compile(r"\(\w+ ([0-9]{1,9})[ )]")

@@ -3,6 +3,7 @@
 import selectors
 import socket
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from math import inf
 from time import monotonic
 from typing import Protocol, TypeAlias
@@ -81,6 +82,20 @@ def is_loopback(address: Address) -> bool:
     return address[0].startswith("127.")
 
 
+def same_host(one: Address, another: Address) -> bool:
+    """A server that is asked at 127.0.1.1 answers from 127.0.0.1."""
+    return one[0] == another[0] or (is_loopback(one) and is_loopback(another))
+
+
+def send(through: socket.socket, datagram: bytes, to: Address) -> None:
+    with suppress(OSError):  # as good as lost on the way, which must not stop a match
+        through.sendto(datagram, to)
+
+
+def say(through: socket.socket, message: str, to: Address) -> None:
+    send(through, f"{message}\0".encode(), to)
+
+
 def arrivals(source: socket.socket) -> Iterator[tuple[bytes, Address]]:
     """The datagrams that are waiting, but not so many that a flood starves everyone else."""
     for _ in range(_DATAGRAMS_AT_ONCE):
@@ -88,7 +103,7 @@ def arrivals(source: socket.socket) -> Iterator[tuple[bytes, Address]]:
             yield source.recvfrom(_LARGEST_DATAGRAM)
         except BlockingIOError:
             return
-        except ConnectionError:  # Windows reports here that an earlier datagram found nobody
+        except ConnectionResetError:  # Windows reports here that an earlier datagram found nobody
             continue
 
 

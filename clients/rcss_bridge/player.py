@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import replace
 from math import inf
 from time import monotonic
 from typing import Any
 
-from brain import Action, Agent, LiveEpisode
+from brain import Action, Agent, LiveEpisode, Situation
 
 from . import commands, messages, network
 from .commands import Hello
@@ -44,6 +44,8 @@ class Player:
 
         self._server, self._hello, self._habits = server, hello, habits
         self._agent, self._seed = agent, seed
+        known = agent.profile.actions
+        self._actions_in_play = tuple(name for name in known if name != "move") or None
         self._episode: LiveEpisode | None = None
         self._heard_at = self._cycle_began = inf
         self._cycle_seconds = 0.1
@@ -89,8 +91,7 @@ class Player:
             self.wake_at = now + _RETRY_SECONDS + min(now - self._heard_at, 1.0)
 
     def _send(self, message: str) -> None:
-        with suppress(OSError):  # as good as lost on the way, which silence then shows
-            self.sockets[0].sendto(f"{message}\0".encode(), self._server)
+        network.say(self.sockets[0], message, self._server)
 
     def _listen(self) -> None:
         for datagram, source in network.arrivals(self.sockets[0]):
@@ -101,7 +102,9 @@ class Player:
                 self._hear(self.senses, message)
 
     def _hear_answer(self, message: str, source: Address) -> None:
-        if source == self._server and (refusal := _REFUSAL.match(message)):
+        if not network.same_host(source, self._server):
+            return
+        if source[1] == self._server[1] and (refusal := _REFUSAL.match(message)):
             raise ServerError(
                 f"the server at {network.spelt(source)} turned {self._hello.team} away: "
                 f"{refusal[1]}. It takes two teams of 11, and keeps the places of players that "
@@ -172,7 +175,11 @@ class Player:
         """Whether the answer came within its cycle. An older one is never sent."""
         assert self._episode is not None
         cycle = senses.cycle
-        action = self._episode.decide(senses.turn(self.truth(senses.side))).action
+        turn = replace(senses.turn(self.truth(senses.side)), actions=commands.BODY_COMMANDS)
+        if "move" in self._agent.profile.actions and not senses.may("move"):
+            # The server would ignore it, nothing would change, and the clone would stand for ever.
+            turn = replace(turn, seen=Situation(turn.seen.percept, self._actions_in_play))
+        action = self._episode.decide(turn).action
         self.decisions += 1
         self._listen()
         if senses.cycle != cycle:

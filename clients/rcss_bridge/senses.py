@@ -166,7 +166,7 @@ class Senses:
         return players
 
     def _allegiance(self, team: str | None) -> int:
-        return 0 if team is None else 1 if team == self.team else -1
+        return 0 if team is None or not self.team else 1 if team == self.team else -1
 
 
 @lru_cache(maxsize=256)

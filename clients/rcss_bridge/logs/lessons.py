@@ -157,12 +157,13 @@ class Pairing:
             width,
             quality,
             synch_see=self._synch_see or version >= SYNCH_SEE_VERSION,
-            # Waiting and delays only ever lengthen a gap, so the pace is among the short ones.
-            cycles_between_decisions=min(gaps[len(gaps) // 4], PACES[-1]),
+            # A little short of the median: waiting for a see lengthens up to half of the gaps,
+            # and a busy server shortens some of those of a player that keeps its own clock.
+            cycles_between_decisions=min(gaps[len(gaps) * 2 // 5], PACES[-1]),
             waits_for_sight=unseen <= len(pairs) / 5,
         )
         meta = habits.to_meta() | self.senses.identity()
-        if self._hello.number is not None:  # a player that reconnects does not say these again
+        if self._hello.number is not None or not self._hello.team:  # its init was not overheard
             del meta["version"], meta["synch_see"]
         if self._start is not None:
             meta[start_key(self.senses.number)] = [self._start.real, self._start.imag]

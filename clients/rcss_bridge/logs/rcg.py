@@ -1,9 +1,10 @@
 """Match logs (.rcg with .rcl). They hold no sees, so each is rebuilt from the true state."""
 
 import logging
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from random import Random
 from typing import Literal
@@ -18,9 +19,9 @@ from ..pitch import vision
 from ..pitch.vision import Eyes
 from .lessons import ABOUT_PERCEPT, Pairing, account, is_notable
 from .matchlog import MatchLog, Shirt, Show
+from .timing import ages_of_sees
 
 _FEW_COMMANDS = 10
-_OLDEST_SEE = 2
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +66,9 @@ class MatchLogReader(Reader):
             present = ", ".join(f"{shirt.team} {shirt.number}" for shirt in shirts)
             log.warning("%s: no player fits --read team and number. It has %.300a.", path, present)
         elif len(playing := {s.team for s in chosen if len(match.commands[s]) > _FEW_COMMANDS}) > 1:
-            log.info("%s: reading both %a and %a. Choose with --read team=NAME.", path, *playing)
+            log.info(
+                "%s: reading both %a and %a. Choose with --read team=NAME.", path, *sorted(playing)
+            )
         return chosen
 
 
@@ -97,8 +100,6 @@ class _Retelling:
         self._synch_see = (self._hello.version or 0) >= SYNCH_SEE_VERSION or any(
             "(synch_see)" in message for message in said
         )
-        # The cycles after which the usual schedule of sees repeats.
-        self._round = 6 if self._synch_see else 3
         self._rng = Random(shirt.number)
 
     def _likely_hello(self) -> Hello:
@@ -113,8 +114,9 @@ class _Retelling:
         pairing.from_server(f"(init {self._side} {self._shirt.number} before_kick_off)")
         if pairing.senses is None:
             return pairing
-        ages = self._ages_of_sees()
-        looks = {step - ages.get(step % self._round, 0) for step in self._sent}
+        firsts = {step: messages[0] for step, messages in self._sent.items()}
+        ages = ages_of_sees(firsts, cache(self._targets), period=6 if self._synch_see else 3)
+        looks = {step - age for step, age in ages.items()}
         for step, moment in enumerate(self._match.moments):
             for call in self._match.calls.get(step, ()):
                 pairing.from_server(f"(hear {moment[0]} referee {call})")
@@ -147,22 +149,6 @@ class _Retelling:
         show = self._match.show(self._match.moments[step]) if step >= 0 else None
         return show if show is not None and self._shirt in show.figures else None
 
-    def _ages_of_sees(self) -> dict[int, int]:
-        """How many cycles old the see was that a command answered, by its place in the round.
-
-        Sees do not come in every cycle, and neither log says when they do. But a player that
-        turns or kicks straight at the ball or the goal shows which moment it was looking at.
-        """
-        votes: dict[int, Counter[int]] = defaultdict(Counter)
-        for step, messages in self._sent.items():
-            if aim := _aim(messages[0]):
-                now, *earlier = (aim in self._targets(step - age) for age in range(_OLDEST_SEE + 1))
-                for age, then in enumerate(earlier, 1):
-                    # Hits by chance go both ways, so an older see must win clearly.
-                    votes[step % self._round][age] += (then and not now) - 2 * (now and not then)
-        best = {slot: by_age.most_common(1)[0] for slot, by_age in votes.items()}
-        return {slot: age for slot, (age, lead) in best.items() if lead >= 2}
-
     def _targets(self, step: int) -> list[int]:
         show = self._show(step)
         if show is None:
@@ -170,10 +156,3 @@ class _Retelling:
         figure = show.figures[self._shirt]
         places = show.ball.place, LANDMARKS[f"g {other(self._side)}"]
         return [round(wrapped(bearing(place - figure.place) - figure.body)) for place in places]
-
-
-def _aim(message: str) -> float | None:
-    for name, arguments in commands.split(message):
-        if name in ("turn", "kick") and (params := commands.parameters(name, arguments)):
-            return params.get("moment", params.get("direction"))
-    return None

@@ -1,6 +1,8 @@
 """`brain soccer match`."""
 
 import json
+import logging
+import signal
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
@@ -18,6 +20,8 @@ from ..team import Team
 from .match import Contender, OutsideTeam, Venue
 from .rcssserver import Rcssserver
 from .series import play_series, summary
+
+log = logging.getLogger(__name__)
 
 
 def match_command(client: Client) -> click.Command:
@@ -67,7 +71,12 @@ def _series(client: Client, sources: list[str], options: Options) -> dict[str, A
     if options["logs"] is not None and options["on"] != "rcssserver":
         raise SettingError("only rcssserver writes match logs. Add --on rcssserver.")
     cycles, real_time = options["cycles"], options["real_time"]
+    if options["on"] == "rcssserver":
+        log.info("While a match runs, rcssserver has UDP ports open on every network interface.")
     with ExitStack() as held:
+        # Left to its default, SIGTERM would leave the server and the outside teams running.
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        held.callback(signal.signal, signal.SIGTERM, before)
         teams = [
             _contender(held, client, source, name, options)
             for source, name in zip(sources, ("Home", "Away"), strict=False)
@@ -121,8 +130,8 @@ def _contender(
 def _as_text(report: dict[str, Any]) -> str:
     scores = " ".join(f"{m['goals_for']}-{m['goals_against']}" for m in report["matches"])
     lines = [f"Scores: {scores}"]
-    for team in (report[key] for key in ("home", "away") if key in report):
-        lines += ["", team["name"], f"  goals          {team['goals']}"]
+    for key, team in ((key, report[key]) for key in ("home", "away") if key in report):
+        lines += ["", f"{key.title()}: {team['name']}", f"  goals          {team['goals']}"]
         lines += [f"  a match        {_with_interval(team, 'goals_per_match', '.1f')}"]
         if "away" in report:
             lines += [f"  share of all   {_with_interval(team, 'goal_share', '.1%')}"]

@@ -1,5 +1,6 @@
 """One match, at a venue that we control or on somebody's running server."""
 
+import logging
 import os
 import shlex
 import signal
@@ -14,14 +15,17 @@ from typing import Any, Protocol, TypeAlias
 from brain import LocalAgent, SettingError, track
 
 from .. import network
-from ..field import other
+from ..field import SIDES, other
 from ..network import Address, Party, ServerError
 from ..player import Player
 from ..team import Team, join, play_out
 
 OUTSIDE_JOIN_SECONDS = 60.0
 
+_SECONDS_TO_TAKE_PLACES = 1.0
 _CYCLES_PER_TICK = 50
+
+log = logging.getLogger(__name__)
 
 
 class Venue(Party, Protocol):
@@ -86,7 +90,7 @@ class Result:
     @classmethod
     def of(cls, side: str, goals: tuple[int, int], cycles: int, ours: Sequence[Player]) -> "Result":
         decisions, late = sum(p.decisions for p in ours), sum(p.late_cycles for p in ours)
-        return cls("left" if side == "l" else "right", *goals, cycles, decisions, late)
+        return cls(SIDES[side], *goals, cycles, decisions, late)
 
 
 def stage(
@@ -131,12 +135,17 @@ def visit(server: Address, team: Team, *, cycles: int | None, seed: int) -> Resu
             players.append(player)
         senses = players[0].senses
         assert senses is not None
+        log.info("%s has joined on the %s.", team.name, SIDES[senses.side])
+        if senses.mode == "before_kick_off":
+            log.info("Play starts when a monitor or the server's auto_mode kicks off.")
         show = held.enter_context(_progress(cycles))
         # By now the first player has been told the mode, unless it is alone and it does not matter.
         real_time = not players[0].synch_mode
         play_out(
             players, real_time, until=lambda: show(senses.time) or senses.time >= (cycles or inf)
         )
+    if senses.mode != "time_over" and senses.time < (cycles or inf):
+        log.warning("the server fell silent at cycle %d, before time was over.", senses.time)
     return Result.of(senses.side, (senses.goals_for, senses.goals_against), senses.time, players)
 
 
@@ -166,6 +175,8 @@ def _admit_outsiders(
             "Check that it runs, that it uses {port}, that --players is its number of players, "
             "and that the two teams' names differ."
         )
+    placed = monotonic() + _SECONDS_TO_TAKE_PLACES
+    network.run(parties, until=lambda: monotonic() > placed)
 
 
 @contextmanager

@@ -4,7 +4,8 @@ import os
 import re
 import shutil
 import subprocess
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic
@@ -26,7 +27,11 @@ _CLOCK_SECONDS = 0.5
 
 
 class Rcssserver:
-    """It kicks off when told to, and every player has the default type, so that sides are even."""
+    """It kicks off when told to, and every player has the default type, so that sides are even.
+
+    No setting keeps rcssserver to this computer. So it gets random ports and a folder of its own,
+    we take the only trainer's seat, and it lives no longer than its match.
+    """
 
     def __init__(self, cycles: int, *, real_time: bool = False, logs: Path | None = None) -> None:
         program = shutil.which("rcssserver")
@@ -55,7 +60,10 @@ class Rcssserver:
             self.address = network.LOOPBACK, port
             self._trainer = network.LOOPBACK, trainer_port
             folder = held.enter_context(TemporaryDirectory(prefix="brain-rcssserver-"))
-            settings = _settings(cycles, real_time, logs)
+            if logs is not None:
+                logs.mkdir(parents=True, exist_ok=True)
+                held.callback(_keep_logs, Path(folder), logs)
+            settings = _settings(cycles, real_time, logging=logs is not None)
             settings |= {"port": port, "coach_port": trainer_port, "olcoach_port": coach_port}
             self._errors = Path(folder, "errors.txt")
             self._process = subprocess.Popen(
@@ -123,8 +131,7 @@ class Rcssserver:
             self.done |= "time_over" in message
 
     def _send(self, message: str) -> None:
-        with suppress(OSError):
-            self.sockets[0].sendto(f"{message}\0".encode(), self._trainer)
+        network.say(self.sockets[0], message, self._trainer)
 
     def _stop(self) -> None:
         """Gently first: it names and closes its logs as it exits."""
@@ -136,25 +143,31 @@ class Rcssserver:
             self._process.wait()
 
 
-def _settings(cycles: int, real_time: bool, logs: Path | None) -> dict[str, object]:
-    settings: dict[str, object] = {
+def _settings(cycles: int, real_time: bool, *, logging: bool) -> dict[str, object]:
+    return {
         "synch_mode": str(not real_time).lower(),
         "half_time": cycles // 20,
         "nr_extra_halfs": 0,
         "penalty_shoot_outs": "false",
         "coach_w_referee": "true",
         "auto_mode": "true",
-        "connect_wait": 10**6,
+        # Minutes longer than joining may take. If we are killed, it then plays out and exits.
+        "connect_wait": 6000,
         "kick_off_wait": 20,
-        "game_logging": str(logs is not None).lower(),
-        "text_logging": str(logs is not None).lower(),
+        "game_logging": str(logging).lower(),
+        "text_logging": str(logging).lower(),
     }
-    if logs is not None:
-        logs.mkdir(parents=True, exist_ok=True)
-        settings |= dict.fromkeys(("game_log_dir", "text_log_dir"), f"'{logs.resolve()}'")
-    return settings
 
 
-def _free_ports(count: int) -> list[int]:
+def _keep_logs(folder: Path, logs: Path) -> None:
+    """The server names logs by the second and the score, which two matches may share."""
+    for game_log in folder.glob("*.rcg"):
+        stems = (game_log.stem + (f"-{n}" if n > 1 else "") for n in count(1))
+        stem = next(stem for stem in stems if not (logs / f"{stem}.rcg").exists())
+        for log in folder.glob("*.rc[gl]"):
+            shutil.move(log, logs / f"{stem}{log.suffix}")
+
+
+def _free_ports(wanted: int) -> list[int]:
     with ExitStack() as held:
-        return [held.enter_context(network.bound()).getsockname()[1] for _ in range(count)]
+        return [held.enter_context(network.bound()).getsockname()[1] for _ in range(wanted)]

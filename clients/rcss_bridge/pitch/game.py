@@ -53,8 +53,9 @@ class Game:
 
     def obey(self, figure: Figure, name: str, params: dict[str, float]) -> bool:
         """Carry out a body command, and say whether it used up the player's cycle."""
-        if name == "dash":
-            figure.dash(**params)
+        if name in ("dash", "dash_legs"):
+            values, legs = list(params.values()), 1 if name == "dash" else 2
+            figure.dash(sum(values[::2]) / legs, sum(values[1::2]) / legs)
             self._taker_ran |= figure is self._taker
         elif name == "turn":
             figure.turn(params["moment"], self.rng)

@@ -66,7 +66,7 @@ class Figure(Mover):
     effort: float = 1.0
     recovery: float = 1.0
 
-    def dash(self, power: float, direction: float = 0.0) -> None:
+    def dash(self, power: float, direction: float) -> None:
         power = _clamped(power, 0, min(100, self.stamina + 50))
         self.stamina = max(0.0, self.stamina - power)
         direction = _clamped(direction, -180, 180)

@@ -1,6 +1,5 @@
 """The built-in pitch's side of the protocol."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from math import inf
 from random import Random
@@ -79,9 +78,10 @@ class Pitch:
         self.wake_at = monotonic()
 
     def truth(self, side: str) -> dict[str, Any]:
-        if side not in self._scenes:
-            self._scenes[side] = vision.scene(side, self.game.ball, self.game.figures)
-        return self._scenes[side]
+        scenes = self._scenes  # in real time, the pitch's thread may replace it meanwhile
+        if side not in scenes:
+            scenes[side] = vision.scene(side, self.game.ball, self.game.figures)
+        return scenes[side]
 
     def attend(self) -> None:
         for datagram, source in network.arrivals(self._door):
@@ -129,12 +129,10 @@ class Pitch:
         return self._tell(guest, f"(server_param (synch_mode {int(not self.real_time)}))")
 
     def _refuse(self, reason: str, source: Address) -> None:
-        with suppress(OSError):
-            self._door.sendto(f"(error {reason})\0".encode(), source)
+        network.say(self._door, f"(error {reason})", source)
 
     def _tell(self, guest: _Guest, message: str) -> None:
-        with suppress(OSError):
-            self._line.sendto(f"{message}\0".encode(), guest.address)
+        network.say(self._line, message, guest.address)
 
     def _obey(self, guest: _Guest, message: str) -> None:
         for name, arguments in commands.split(message):
@@ -176,7 +174,7 @@ class Pitch:
         game = self.game
         game.step()
         self._steps += 1
-        self._scenes.clear()
+        self._scenes = {}
         for guest in self._guests.values():
             guest.body_used = guest.neck_used = False
             for call in game.calls:

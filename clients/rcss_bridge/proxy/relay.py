@@ -7,7 +7,7 @@ import socket
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from time import monotonic
@@ -40,6 +40,7 @@ class _Link:
     recording: Recording
     own_port: Address | None = None
     heard_at: float = field(default_factory=monotonic)
+    player_gone: bool = False
 
 
 class Proxy:
@@ -71,6 +72,9 @@ class Proxy:
             for key in ready:
                 if key.data is not None and key.fileobj is key.data.far:
                     self._from_server(key.data)
+            # Closing its sockets tells the server what the player's own closed socket would.
+            for link in {key.data for key in ready if key.data and key.data.player_gone}:
+                self._drop(link)
             if any(key.data is None for key in ready):
                 self._from_door()
             if self._backlog and not ready:
@@ -92,24 +96,29 @@ class Proxy:
     def _from_door(self) -> None:
         for datagram, source in network.arrivals(self._door):
             if link := self._links.get(source) or self._link(source):
-                _send(link.far, datagram, self._server)
+                network.send(link.far, datagram, self._server)
                 self._backlog.append(partial(link.recording.from_player, datagram))
 
     def _from_player(self, link: _Link) -> None:
-        for datagram, source in network.arrivals(link.near):
-            if source == link.player and link.own_port is not None:
-                _send(link.far, datagram, link.own_port)
+        try:
+            for datagram, _ in network.arrivals(link.near):
+                network.send(link.far, datagram, link.own_port or self._server)
                 self._backlog.append(partial(link.recording.from_player, datagram))
+        except OSError as error:
+            link.player_gone |= isinstance(error, ConnectionRefusedError)
 
     def _from_server(self, link: _Link) -> None:
         for datagram, source in network.arrivals(link.far):
-            if source == self._server:
-                _send(self._door, datagram, link.player)
-            elif source[0] == self._server[0]:
-                link.own_port = source
-                _send(link.near, datagram, link.player)
-            else:
+            if not network.same_host(source, self._server):
                 continue
+            if source[1] == self._server[1]:
+                network.send(self._door, datagram, link.player)
+            else:
+                link.own_port = source
+                try:
+                    link.near.send(datagram)
+                except OSError as error:
+                    link.player_gone |= isinstance(error, ConnectionRefusedError)
             link.heard_at = monotonic()
             self._backlog.append(partial(link.recording.from_server, datagram))
 
@@ -122,6 +131,7 @@ class Proxy:
             self._drop(idle)
         recording = Recording(self._agent, self._team, self.tally)
         near, far = network.bound((self.address[0], 0)), network.facing(self._server)
+        near.connect(player)  # so that the system says when the player has gone
         link = self._links[player] = _Link(player, near, far, recording)
         for each in (near, far):
             self._selector.register(each, selectors.EVENT_READ, link)
@@ -151,11 +161,6 @@ class Proxy:
 
 def _is_live(link: _Link) -> bool:
     return link.own_port is not None and monotonic() < link.heard_at + SILENCE_SECONDS
-
-
-def _send(through: socket.socket, datagram: bytes, to: Address) -> None:
-    with suppress(OSError):  # one player's lost datagram must not stop the others' match
-        through.sendto(datagram, to)
 
 
 def overhear(

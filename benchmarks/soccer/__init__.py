@@ -1,0 +1,1 @@
+"""Soccer's figures. All but `proxy` need rcssserver on PATH."""
