@@ -24,7 +24,17 @@ def rules_of(tree: Tree, kinds: int) -> Rules:
     sizes, errors = _leaf_records(tree)
     order = np.argsort((errors + 1) / sizes, kind="stable")
     cleanest = order[: np.searchsorted(np.cumsum(sizes[order]), 0.2 * sizes.sum()) + 1]
-    return Rules(tree, kinds, _above_slips(errors[cleanest].sum() / sizes[cleanest].sum()))
+    rules = Rules(tree, kinds, _above_slips(errors[cleanest].sum() / sizes[cleanest].sum()))
+
+    def merged(node: Tree) -> Tree:
+        """Without the conditions that only tell where the expert slips more."""
+        if node.condition is None:
+            return node
+        if all(rules.choices(leaf) == [node.label] for leaf in node.leaves()):
+            return Tree(node.counts)
+        return Tree.split(node.condition, *map(merged, node.branches))
+
+    return Rules(merged(tree), kinds, rules.floor)
 
 
 def better_estimator(

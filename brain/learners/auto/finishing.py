@@ -34,7 +34,7 @@ def finish(
     rival = None if rules_only else better_estimator(tree, table, rows, targets, remembered, seed)
     decider = rival or rules_of(tree, kinds)
     if isinstance(decider, Rules):
-        played = {label for leaf in tree.leaves() for label in decider.choices(leaf)}
+        played = {label for leaf in decider.leaves for label in decider.choices(leaf)}
     else:
         played = set(range(kinds))
     variants = aimed(found, table, lessons, played, seed)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import isfinite
 
 from brain.explanation import StateDiagram, Transition
 from brain.learners.auto.layout import ACTION
 from brain.learners.auto.registers import Delay, Event, Machine, Register, Update, Variable
-from brain.learners.auto.wording import Words, limits, listed, number, stored_column
+from brain.learners.auto.wording import Words, listed, number, stored_column
 
 _MOST_STATES = 12
 _VERBS = {
@@ -35,8 +36,10 @@ def _meaning(register: Register, words: Words) -> str:
     changes = [f"starts at {start}"]
     changes += [f"on {words.event(each.when)}, {_change(each, words)}" for each in register.before]
     changes += [f"after {words.event(e.when)}, {_change(e, words)}" for e in register.after]
-    wraps = f", counting modulo {number(register.modulus)}" if register.modulus else ""
-    return "; ".join(changes) + wraps + limits(register.low, register.high)
+    changes += [f"count modulo {number(register.modulus)}"] * bool(register.modulus)
+    limits = {"never below": register.low, "never above": register.high}
+    changes += [f"{side} {number(limit)}" for side, limit in limits.items() if isfinite(limit)]
+    return "; ".join(changes)
 
 
 def _stored(source: int, when: Event, words: Words) -> str:

@@ -65,7 +65,12 @@ class Words:
         if not isinstance(formula, Linear):
             return f"an estimate from {self.columns(formula.columns())}"
         words = self._sum([*formula.terms, (None, formula.offset)])
-        return words + limits(formula.low, formula.high) if formula.terms else words
+        low, high = formula.low, formula.high
+        if not formula.terms or not (isfinite(low) or isfinite(high)):
+            return words
+        if isfinite(low) and isfinite(high):
+            return f"clip({words}, {number(low)}, {number(high)})"
+        return f"max({words}, {number(low)})" if isfinite(low) else f"min({words}, {number(high)})"
 
     def columns(self, columns: Iterable[int]) -> str:
         names = [self.names.get(at) or f"whether {self._legal[at]} is legal" for at in columns]
@@ -131,14 +136,6 @@ def stored_column(register: Register) -> int | None:
 
 def number(value: float) -> str:
     return f"{value + 0.0:.10g}"
-
-
-def limits(low: float, high: float) -> str:
-    if isfinite(low) and isfinite(high):
-        return f", kept within {number(low)} and {number(high)}"
-    if isfinite(low):
-        return f", at least {number(low)}"
-    return f", at most {number(high)}" if isfinite(high) else ""
 
 
 def listed(words: Iterable[str], joint: str) -> str:

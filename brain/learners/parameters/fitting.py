@@ -7,13 +7,14 @@ import numpy as np
 
 from brain.learners.dataset import Actions, Dataset
 from brain.learners.parameters.formula import Linear
-from brain.learners.parameters.labelling import Labelled, find_variants, settle
+from brain.learners.parameters.labelling import Labelled, find_variants, settled
 from brain.learners.parameters.regression import regress
 from brain.learners.parameters.variant import Variant
-from brain.learners.rules.table import Rows, Table, feature_table, predicted
+from brain.learners.rules.table import Rows, Table, feature_table
 from brain.learners.rules.tree import Tree
 
 _MOST_STEPS = 50_000
+_MOST_SETTLINGS = 3
 
 
 def fit_trees(dataset: Dataset) -> tuple[tuple[Variant, ...], dict[str, Tree]]:
@@ -46,12 +47,12 @@ def settled_tree(
     from brain.learners.rules.polishing import fit_tree  # compiled code is slow to load
 
     tree = fit_tree(table, labels, rows, kinds)
-    guesses = labels.copy()
-    guesses[rows] = predicted(tree, table, rows)
-    settled = settle(found.variants, table, lessons, labels, guesses)
-    if (settled == labels).all():
-        return tree, found
-    return fit_tree(table, settled, rows, kinds), replace(found, labels=settled)
+    for _ in range(_MOST_SETTLINGS if lessons.params else 0):
+        agreed = settled(found, table, lessons, tree, rows)
+        if (agreed.labels == found.labels).all():
+            break
+        found, tree = agreed, fit_tree(table, agreed.labels, rows, kinds)
+    return tree, found
 
 
 def aimed(

@@ -1,15 +1,16 @@
 """Finding each action's variants, and labelling every step with the one that it shows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from brain.learners.dataset import NO_ACTION, Actions
 from brain.learners.parameters.formula import Linear
-from brain.learners.parameters.lines import find_lines, follows
+from brain.learners.parameters.lines import MOST_FORMULAS, find_lines, follows
 from brain.learners.parameters.variant import Variant
-from brain.learners.rules.table import Codes, Floats, Mask, Rows, Table
+from brain.learners.rules.table import Codes, Floats, Mask, Rows, Table, sides
+from brain.learners.rules.tree import Tree
 from brain.schema import Schema
 
 MOST_VARIANTS = 40
@@ -61,15 +62,43 @@ def _formulas_used(
     for chosen, (key, values) in zip(choices.T, params.items(), strict=True):
         given = ~np.isnan(values)
         lines[key] = find_lines({column: x[given] for column, x in inputs.items()}, values[given])
-        chosen[given] = _INEXACT
-        for choice, line in reversed(list(enumerate(lines[key]))):
-            chosen[follows(line, inputs, values)] = choice
+        chosen[:] = _first_followed(lines[key], inputs, values)
+        if _is_looked_up(table, rows[given], values[given], chosen[given], lines[key]):
+            lines[key] = find_lines({}, values[given])
+            chosen[:] = _first_followed(lines[key], inputs, values)
         left = chosen == _INEXACT
         chosen[left] -= np.searchsorted(_gaps(np.sort(values[left])), values[left]).astype(np.int32)
     while len(_alike(choices)) > MOST_VARIANTS and (spans := np.ptp(choices, axis=0)).max() > 1:
         busiest = choices[:, spans.argmax()]
         busiest[busiest != _ABSENT] = _INEXACT
     return lines, choices
+
+
+def _first_followed(lines: Sequence[Linear], inputs: Mapping[int, Floats], values: Floats) -> Codes:
+    chosen = np.where(np.isnan(values), _ABSENT, _INEXACT).astype(np.int32)
+    for choice, line in reversed(list(enumerate(lines))):
+        chosen[follows(line, inputs, values)] = choice
+    return chosen
+
+
+def _is_looked_up(
+    table: Table, rows: Rows, values: Floats, chosen: Codes, lines: Sequence[Linear]
+) -> bool:
+    """Whether rules tell a parameter's few values more briefly than they tell its formulas.
+
+    A player that is sent to its place mostly stands there already, so `x` often equals its x.
+    """
+    levels, places = np.unique(values, return_inverse=True)
+    if len(levels) > MOST_FORMULAS or np.ptp(chosen) == 0 or not any(x.terms for x in lines):
+        return False
+    from brain.learners.rules.growing import grow  # compiled code is slow to load
+
+    def cost(codes: Codes | Rows) -> float:
+        labels = np.zeros(len(next(iter(table.values())).values), np.int32)
+        labels[rows] = codes
+        return grow(table, labels, rows[:: 1 + len(rows) // 5000], int(codes.max()) + 1).cost
+
+    return cost(places) < cost(chosen - chosen.min())
 
 
 def _gaps(values: Floats) -> list[float]:
@@ -91,6 +120,34 @@ def _alike(choices: Codes) -> list[Rows]:
         kinds = np.unique(kinds << 16 | column - column.min(initial=0), return_inverse=True)[1]
     groups = np.split(np.argsort(kinds, kind="stable"), np.cumsum(np.bincount(kinds))[:-1])
     return sorted(filter(len, groups), key=len, reverse=True)
+
+
+def settled(found: Labelled, table: Table, lessons: Actions, tree: Tree, rows: Rows) -> Labelled:
+    """With one label for as large a branch as one variant gives the very same actions in.
+
+    `turn 40` is also `turn ball_direction` when the ball is at 40, which must not count as a slip
+    nor get a rule of its own.
+    """
+    labels, variants = found.labels.copy(), found.variants
+    exact = [label for label in tree.counts if not found.loose[label]]
+    fitting = {label: labels == label for label in tree.counts}
+    for label in exact:
+        alike = rows[lessons.codes[rows] == lessons.codes[fitting[label].argmax()]]
+        fitting[label][alike] = _gives(variants[label], table, alike, lessons)
+
+    def unify(node: Tree, reached: Rows) -> int:
+        """How many of the steps that reach a node it gets right."""
+        below = 0
+        if node.condition is not None:
+            below = sum(map(unify, node.branches, sides(node.condition, table, reached)))
+        hits = {label: np.count_nonzero(fitting[label][reached]) for label in sorted(node.counts)}
+        best = max(hits, key=hits.__getitem__)
+        if hits[best] >= below:
+            labels[reached[fitting[best][reached]]] = best
+        return max(below, hits[best])
+
+    unify(tree, rows)
+    return replace(found, labels=labels)
 
 
 def _gives(variant: Variant, table: Table, rows: Rows, actions: Actions) -> Mask:

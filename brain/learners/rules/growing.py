@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from math import log
+from math import comb, log
 
 import numpy as np
 
@@ -100,18 +100,48 @@ class _Grower:
     def _best_split(self, start: int, stop: int, counts: Codes) -> tuple[Condition, float] | None:
         least, best = 1e299, None
         for place, (key, column) in enumerate(self.table.items()):
+            order = self.orders[place, start:stop]
             cost, price, *split = kernels.best_split(
                 column.values,
-                self.orders[place, start:stop],
+                order,
                 self.labels,
                 column.categorical,
                 counts,
                 self.xlogx,
                 self.scratch,
             )
+            among = None
+            if column.categorical and split[0] == kernels.EQUAL and price > 1:  # over 3 values
+                cost, price, among = self._widened(column, order, split[1], cost, price)
             if cost + self.prices[place] < least - 1e-6:
-                least, best = cost + self.prices[place], (key, split, price + self.prices[place])
-        return best and (split_condition(best[0], *best[1]), best[2])
+                least = cost + self.prices[place]
+                best = key, among, split, price + self.prices[place]
+        if best is None:
+            return None
+        key, among, split, price = best
+        return Condition.among(key, *among) if among else split_condition(key, *split), price
+
+    def _widened(
+        self, column: Column, order: Codes, value: float, cost: float, price: float
+    ) -> tuple[float, float, list[float]]:
+        """From one category to the set of all that the expert treats like it (Chou 1991)."""
+        cells = column.places[order] * self.kinds + self.labels[order]
+        counts = np.bincount(cells, minlength=(len(column.levels) + 1) * self.kinds)
+        counts = counts.reshape(-1, self.kinds)
+        inside = np.append(column.levels == value, False)  # the last is for not observed
+        sizes = counts.sum(axis=1)
+        for _ in range(3):
+            shares = np.array([inside @ counts, ~inside @ counts]) + 0.1
+            fits = counts @ np.log(shares / shares.sum(axis=1, keepdims=True)).T
+            inside = fits[:, 0] > fits[:, 1]
+        if inside[-1] or (not sizes[-1] and 2 * (inside @ sizes) > len(order)):
+            inside = ~inside & (sizes > 0)  # so that a new category goes the usual way
+        parts = np.array([inside @ counts, ~inside @ counts])
+        entropy = self.xlogx[parts.sum(axis=1)].sum() - self.xlogx[parts].sum()
+        naming = log(comb(np.count_nonzero(sizes), np.count_nonzero(inside))) + 1
+        if entropy + naming < cost and inside.any():
+            return entropy + naming, naming, column.levels[inside[:-1]].tolist()
+        return cost, price, [value]
 
 
 def split_condition(column: int, kind: float, low: float, high: float) -> Condition:

@@ -6,7 +6,7 @@ greedy tree must then repeat it in each branch, with only a part of the examples
 
 from collections.abc import Callable
 from dataclasses import replace
-from math import log
+from math import comb, log
 
 import numpy as np
 
@@ -15,9 +15,10 @@ from brain.learners.rules.growing import best_condition, column_prices, grow, le
 from brain.learners.rules.table import Codes, Rows, Table, holds, predicted, sides
 from brain.learners.rules.tree import Tree
 
-_MOST_LEAVES = 48
+_MOST_LEAVES = 80
 _MOST_STEPS = 20_000
 _QUESTIONS_TRIED = 7
+_IN_GOOD_ORDER = 5.0  # nats
 
 
 def fit_tree(table: Table, labels: Codes, rows: Rows, kinds: int) -> Tree:
@@ -29,7 +30,7 @@ def fit_tree(table: Table, labels: Codes, rows: Rows, kinds: int) -> Tree:
         rehearsal, places = _Polisher(part, labels[sample], kinds), np.arange(len(sample))
         reordered = rehearsal.reordered(rehearsal.pruned(tree, places), places)
         trees = [polisher.finished(each, rows) for each in (reordered, tree)]
-        tree = min(trees, key=polisher.cost)
+        tree = min(trees, key=polisher.rank)
     return oriented(tree, table, rows)
 
 
@@ -44,9 +45,10 @@ class _Polisher:
     def _own_cost(self, node: Tree) -> float:
         if node.condition is None:
             return leaf_cost(node, self.kinds)
-        column = node.condition.column
-        places = min(node.size, len(self.table[column].levels)) - 1
-        return self.prices[column] + (0 if node.condition.operand == () else log(max(1, places)))
+        condition = node.condition
+        places = max(1, min(node.size, len(self.table[condition.column].levels)) - 1)
+        named = 1 if condition.is_threshold else min(len(condition.operand), places // 2 + 1)
+        return self.prices[condition.column] + log(comb(places, named))
 
     def finished(self, tree: Tree, rows: Rows) -> Tree:
         return self.pruned(self.extended(self.pruned(self.retuned(tree, rows), rows), rows), rows)
@@ -55,28 +57,35 @@ class _Polisher:
         """With each of its questions tried as the first, and so on down."""
         if tree.condition is None:
             return tree
-        if len(tree.leaves()) > 2:
-            tree = self.pruned(self.retuned(tree, rows), rows)
-            table = {key: self.table[key] for key in sorted(tree.columns())}
-            for question in self._questions(tree):
-                parts = sides(question, table, rows)
-                if all(map(len, parts)):
-                    yes, no = (grow(table, self.labels, part, self.kinds).tree for part in parts)
-                    tree = min(tree, Tree.split(question, yes, no), key=self._rank)
-        return self._below(self.reordered, tree, rows)
+        if len(tree.leaves()) == 2:
+            return tree
+        tree = self.pruned(self.retuned(tree, rows), rows)
+        table = {key: self.table[key] for key in sorted(tree.columns())}
+        tree = self._with_best_first(tree, rows, lambda part: self._grown(table, part))
+        below = self._below(self.reordered, tree, rows)
+        return self._with_best_first(below, rows, lambda part: self.pruned(below, part))
 
-    def _questions(self, tree: Tree) -> list[Condition]:
-        asked = [node.condition for node in sorted(tree.nodes(), key=lambda node: -node.size)]
-        questions = list(dict.fromkeys(filter(None, asked)))[1:_QUESTIONS_TRIED]
-        hiding = [key for key in sorted(tree.columns()) if self.table[key].hides]
-        return [*questions, *map(Condition.seen, hiding[:3])]
+    def _with_best_first(self, tree: Tree, rows: Rows, branch: Callable[[Rows], Tree]) -> Tree:
+        nodes = sorted(tree.nodes(), key=lambda node: -node.size)
+        asked = list(dict.fromkeys(node.condition for node in nodes if node.condition))
+        hiding = [key for key in dict.fromkeys(c.column for c in asked) if self.table[key].hides]
+        trees = [tree]
+        for question in [*map(Condition.seen, hiding[:2]), *asked[1:_QUESTIONS_TRIED]]:
+            parts = sides(question, self.table, rows)
+            if all(map(len, parts)):
+                trees.append(Tree.split(question, *map(branch, parts)))
+        return min(trees, key=self.rank)
 
-    def _rank(self, tree: Tree) -> float:
+    def _grown(self, table: Table, rows: Rows) -> Tree:
+        return grow(table, self.labels, rows, self.kinds).tree
+
+    def rank(self, tree: Tree) -> float:
         """Scripts ask whether a thing is observed before they ask about it."""
-        return self.cost(tree) - (tree.condition is not None and tree.condition.operand == ())
+        first = tree.condition
+        return self.cost(tree) - _IN_GOOD_ORDER * (first is not None and first.operand == ())
 
     def retuned(self, tree: Tree, rows: Rows) -> Tree:
-        """With each condition fitted again, to the steps that only one of its branches gets right."""
+        """With each condition fitted to the steps that only one of its branches gets right."""
         if tree.condition is None or not len(rows):
             return tree
         yes, no = (predicted(each, self.table, rows) == self.labels[rows] for each in tree.branches)
@@ -110,9 +119,7 @@ class _Polisher:
     def extended(self, tree: Tree, rows: Rows) -> Tree:
         if tree.condition is not None:
             return self._below(self.extended, tree, rows)
-        return (
-            grow(self.table, self.labels, rows, self.kinds).tree if len(tree.counts) > 1 else tree
-        )
+        return self._grown(self.table, rows) if len(tree.counts) > 1 else tree
 
     def _below(self, change: Callable[[Tree, Rows], Tree], tree: Tree, rows: Rows) -> Tree:
         """With a change made to each branch."""
@@ -132,7 +139,7 @@ def oriented(tree: Tree, table: Table, rows: Rows) -> Tree:
     column = table[condition.column]
     hides = column.hides and bool(np.isnan(column.values[rows]).any())
     if condition.operand == ():
-        turn = (len(yes.leaves()), yes.size) > (len(no.leaves()), no.size)
+        turn = (len(yes.leaves()), not condition.unseen) > (len(no.leaves()), condition.unseen)
     elif hides:
         turn = condition.unseen
     elif column.categorical:

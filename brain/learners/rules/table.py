@@ -36,6 +36,11 @@ class Column:
         return np.unique(self.values[~np.isnan(self.values)])
 
     @cached_property
+    def places(self) -> Rows:
+        """Each value's place in `levels`, or one past them where it is not observed."""
+        return np.searchsorted(self.levels, self.values)
+
+    @cached_property
     def hides(self) -> bool:
         return bool(np.isnan(self.values).any())
 
