@@ -1,16 +1,14 @@
 """What the benchmarks of live play share."""
 
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import brain
+from benchmarks.processes import BRAIN
 from brain import Client, Episode, Options, plugins
-
-BRAIN = [sys.executable, "-m", "brain"]
 
 
 def client_named(name: str) -> Client:

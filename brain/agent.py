@@ -68,7 +68,10 @@ class LiveEpisode(ABC):
 
     @abstractmethod
     def took(self, action: Action | None) -> None:
-        """What really happened at the latest step, if not its action. None is for nothing."""
+        """What really happened at the latest step, if not its action. None is for nothing.
+
+        A step that was refused with an error never happened, so this then does nothing.
+        """
 
     @abstractmethod
     def end(self) -> None: ...
@@ -151,22 +154,28 @@ class _LocalEpisode(LiveEpisode):
         # Memory moves past a step only when the next begins, since `took` may still correct it.
         self._seen: Situation | None = None
         self._taken: Action | None = None
+        self._refused = False
 
     def decide(self, turn: Turn) -> Decision:
+        self._refused = True
         if self._policy is None:
             raise PolicyError("there is no model or expert to ask: this agent only records.")
         seen, memory = self._complete(turn.seen), self._memory_now()
         decision = decide(self._policy, memory, seen)
         turn.require_known(decision.action)
         self._memory, self._seen, self._taken = memory, seen, decision.action
+        self._refused = False
         return decision
 
     def watch(self, turn: Turn, action: Action) -> None:
+        self._refused = True
         seen = self._complete(turn.seen)
         self._memory, self._seen, self._taken = self._memory_now(), seen, action
+        self._refused = False
 
     def took(self, action: Action | None) -> None:
-        self._taken = action
+        if not self._refused:
+            self._taken = action
 
     def end(self) -> None:
         pass

@@ -48,19 +48,23 @@ class _ListenedEpisode(LiveEpisode):
         self._episode = episode
         self._listener = listener
         self._by = by
+        self._told = False  # of the latest step
 
     def decide(self, turn: Turn) -> Decision:
+        self._told = False
         decision = self._episode.decide(turn)
         self._tell(turn, decision.action, self._by)
         return decision
 
     def watch(self, turn: Turn, action: Action) -> None:
+        self._told = False
         self._episode.watch(turn, action)
         self._tell(turn, action, "expert")
 
     def took(self, action: Action | None) -> None:
         self._episode.took(action)
-        self._listener.took(action)
+        if self._told:
+            self._listener.took(action)
 
     def end(self) -> None:
         try:
@@ -70,3 +74,4 @@ class _ListenedEpisode(LiveEpisode):
 
     def _tell(self, turn: Turn, action: Action, by: Actor) -> None:
         self._listener.step(Step(turn.seen, action, by, turn.expert, None, turn.tags, turn.scene))
+        self._told = True

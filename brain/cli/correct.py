@@ -109,6 +109,6 @@ command = games.ClientCommands(
     \b
     Example:
       brain correct gym --expert pendulum -o clone.brain --episodes 2
-      brain correct vacuum mine --expert keyboard -o me.brain --steps 50
+      brain correct vacuum mine --expert keyboard -o me.brain --episodes 1 --steps 50
     """,
 )

@@ -1,13 +1,17 @@
 // CartPole and Pendulum from their percepts. Any other environment gets a bar for each feature.
 function draw(canvas, step, meta) {
-  canvas.width = 560;
-  canvas.height = 320;
   const pen = canvas.getContext("2d");
   const percept = step.percept;
-  pen.fillStyle = "#f3efe6";
-  pen.fillRect(0, 0, canvas.width, canvas.height);
-  pen.lineCap = "round";
 
+  // Three pixels to a unit, so that it stays sharp when the page enlarges it.
+  const blank = (height) => {
+    canvas.width = 3 * 560;
+    canvas.height = 3 * height;
+    pen.scale(3, 3);
+    pen.fillStyle = "#f3efe6";
+    pen.fillRect(0, 0, 560, height);
+    pen.lineCap = "round";
+  };
   const line = (x, y, toX, toY, width, colour) => {
     pen.strokeStyle = colour;
     pen.lineWidth = width;
@@ -17,12 +21,14 @@ function draw(canvas, step, meta) {
     pen.stroke();
   };
   const arrow = (x, y, length) => {
-    const back = -Math.sign(length) * Math.min(9, Math.abs(length));
+    if (Math.abs(length) < 14) return;
+    const back = -9 * Math.sign(length);
     line(x, y, x + length, y, 4, "#d1342f");
     for (const side of [-1, 1]) line(x + length, y, x + length + back, y + side * back, 4, "#d1342f");
   };
 
   function cartPole() {
+    blank(320);
     const x = 280 + percept.position * 105;
     line(28, 250, 532, 250, 3, "#475263");
     pen.fillStyle = "#1f6fd0";
@@ -32,6 +38,7 @@ function draw(canvas, step, meta) {
   }
 
   function pendulum() {
+    blank(320);
     pen.translate(280, 160);
     pen.rotate(-Math.atan2(percept.sin, percept.cos));
     line(0, 0, 0, -125, 16, "#9a5b22");
@@ -41,9 +48,7 @@ function draw(canvas, step, meta) {
 
   function bars() {
     const features = Object.entries(percept).slice(0, 16);
-    canvas.height = 24 * features.length + 16;
-    pen.fillStyle = "#f3efe6";
-    pen.fillRect(0, 0, canvas.width, canvas.height);
+    blank(24 * features.length + 16);
     pen.font = "13px sans-serif";
     features.forEach(([name, value], row) => {
       const number = typeof value === "number" ? value : 0;

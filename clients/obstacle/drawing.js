@@ -3,7 +3,7 @@ function draw(canvas, step, meta) {
   const known = Boolean(meta.walls && step.scene);
   const size = known ? meta.size : 25;
   const { at, heading } = known ? step.scene : { at: [1, 12], heading: 0 };
-  const side = Math.max(1, Math.floor(572 / (size + 2)));
+  const side = Math.max(1, Math.floor(1144 / (size + 2)));
   canvas.width = canvas.height = (size + 2) * side;
 
   const pen = canvas.getContext("2d");

@@ -6,7 +6,7 @@ function draw(canvas, step, meta) {
   const cleaned = known ? BigInt("0x" + step.scene.cleaned) : 0n;
   const across = rows[0].length + 2;
   const down = rows.length + 2;
-  const side = Math.max(2, Math.min(56, Math.floor(520 / Math.max(across, down))));
+  const side = Math.max(2, Math.min(112, Math.floor(1040 / Math.max(across, down))));
   canvas.width = across * side;
   canvas.height = down * side;
 

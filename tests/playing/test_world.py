@@ -4,6 +4,8 @@ import pytest
 
 import brain
 from brain import Action, LocalAgent, Reactive, Situation, World, WorldClient
+from brain.clients.vacuum.client import VacuumClient
+from brain.clients.vacuum.world import FEATURES
 from brain.world import episode_seed
 
 
@@ -70,6 +72,18 @@ def test_an_experts_unknown_action_is_never_recorded(tmp_path, correcting):
     with agent, pytest.raises(brain.PolicyError, match="cheat"):
         DICE.play(brain.CorrectedAgent(agent, cheat) if correcting else agent, {}, seed=0)
     assert list(brain.read(tmp_path)[0].lessons()) == ["roll"]
+
+
+def test_what_is_done_in_place_of_a_refused_step_does_not_rewrite_the_one_before(tmp_path):
+    expert = brain.open_expert(VacuumClient(), "straight-line")
+    open_floor = dict.fromkeys(FEATURES, 2)
+    with brain.ListenedAgent(expert, brain.TraceWriter(tmp_path)) as agent, agent.episode() as run:
+        heading = run.act(open_floor)
+        with pytest.raises(brain.PolicyError):
+            run.act(open_floor, legal=["stand"])
+        run.took(Action("down" if heading.name == "up" else "up"))
+        assert run.act(open_floor) == heading
+    assert [step.action for step in brain.read(tmp_path)[0].steps] == [heading, heading]
 
 
 def test_a_misspelt_option_is_an_error():

@@ -1,13 +1,13 @@
 function draw(canvas, step, meta) {
   const floors = meta.floors ?? 8;
-  canvas.width = 200;
-  canvas.height = 40 * floors;
+  canvas.width = 600;
+  canvas.height = 120 * floors;
   const pen = canvas.getContext("2d");
   for (let floor = 0; floor < floors; floor++) {
-    const top = canvas.height - 40 * (floor + 1);
+    const top = canvas.height - 120 * (floor + 1);
     pen.fillStyle = floor === step.scene?.floor ? "royalblue" : "gainsboro";
-    pen.fillRect(40, top + 2, 60, 36);
+    pen.fillRect(160, top + 6, 180, 108);
     pen.fillStyle = step.scene?.calls.includes(floor) ? "darkorange" : "gainsboro";
-    pen.fillRect(120, top + 12, 16, 16);
+    pen.fillRect(400, top + 36, 48, 48);
   }
 }
