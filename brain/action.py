@@ -9,6 +9,8 @@ from math import isfinite
 from brain.errors import SchemaError
 from brain.percept import flatten
 
+MAX_NAME = 1000
+
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0*")
 
 
@@ -78,6 +80,8 @@ def _spelling(text: str) -> str:
     name = text.strip()
     if not name:
         raise SchemaError("the action's name is empty. Give it text or a number.")
+    if len(text) > MAX_NAME:
+        raise SchemaError(f"an action's name has more than {MAX_NAME:,} characters. Shorten it.")
     whole = _WHOLE_NUMBER.fullmatch(name)
     return whole[1] if whole else name
 

@@ -13,7 +13,12 @@ Percept: TypeAlias = Mapping[str, Value]
 
 MAX_DEPTH = 16
 MAX_FEATURES = 50_000
+MAX_PREFIX = 256
+"""A nested name is copied into each of its parts, so a long one could fill any memory."""
 _INTEGERS = range(-(2**63), 2**63)
+_KEYS = (str, int)
+_LISTS = (list, tuple)
+_NESTED = (dict, list, tuple, Mapping)  # the quick checks first
 
 
 def flatten(raw: object, what: str = "percept") -> dict[str, Value]:
@@ -37,7 +42,7 @@ def flatten(raw: object, what: str = "percept") -> dict[str, Value]:
         else:
             return raw.copy()
     raw = _without_numpy(raw)
-    if not isinstance(raw, Mapping | list | tuple):
+    if not isinstance(raw, _NESTED):
         raise SchemaError(
             f"the {what} must be a map of names to values, not {type(raw).__name__}. "
             'Write it like {"distance": 2.5}.'
@@ -56,20 +61,30 @@ def _add_parts(
 ) -> None:
     if depth > MAX_DEPTH:
         raise SchemaError(f"the {what} is nested more than {MAX_DEPTH} deep. Flatten it.")
-    for key, part in whole.items() if isinstance(whole, Mapping) else enumerate(whole):
-        if not isinstance(key, str | int):
+    if len(prefix) > MAX_PREFIX + 1:
+        raise SchemaError(
+            f"{prefix!r:.40}... in the {what} has parts, and a name of more than {MAX_PREFIX} "
+            "characters. Shorten it."
+        )
+    for key, part in enumerate(whole) if isinstance(whole, _LISTS) else whole.items():
+        if not isinstance(key, _KEYS):
             raise SchemaError(f"a name in the {what} is {type(key).__name__}. Names are text.")
-        name, part = f"{prefix}{key}", _without_numpy(part)
-        if isinstance(part, Mapping | list | tuple):
-            if part:
-                _add_parts(flat, f"{name}.", part, what, depth + 1)
-                continue
-            part = None
+        name = f"{prefix}{key}"
+        value: Value
+        if (type(part) is float and isfinite(part)) or part is None:
+            value = part
+        elif not isinstance(part := _without_numpy(part), _NESTED):
+            value = _value(part, name, what)
+        elif part:
+            _add_parts(flat, f"{name}.", part, what, depth + 1)
+            continue
+        else:
+            value = None
         if name in flat:
             raise SchemaError(f"the {what} names {name!r} twice once flattened. Rename one.")
         if len(flat) == MAX_FEATURES:
             raise SchemaError(f"the {what} has more than {MAX_FEATURES:,} values. Send fewer.")
-        flat[name] = _value(part, f"{name!r} in the {what}")
+        flat[name] = value
 
 
 def _without_numpy(value: object) -> object:
@@ -77,7 +92,7 @@ def _without_numpy(value: object) -> object:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-def _value(value: object, where: str) -> Value:
+def _value(value: object, name: str, what: str) -> Value:
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, str):
@@ -88,6 +103,7 @@ def _value(value: object, where: str) -> Value:
         return None
     if isinstance(value, float) and isfinite(value):
         return float(value)
+    where = f"{name!r} in the {what}"
     if isinstance(value, int | float):
         raise SchemaError(
             f"{where} is infinite or too large. Give a finite number, or null for not observed."

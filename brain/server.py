@@ -101,7 +101,8 @@ class Server:
 
     def _answer_requests(self) -> None:
         service, stats = self._service, self._service.stats
-        receive, send = self._socket.recv, self._socket.send
+        # Beneath pyzmq's Python wrapper, which takes longer than the sending itself.
+        receive, send = self._socket.recv, super(zmq.Socket, self._socket).send
         has_more = partial(self._socket.get, zmq.RCVMORE)
         next_tick = 0.0
         while not self._stopping:
@@ -115,7 +116,7 @@ class Server:
             while has_more():
                 envelope.append(body)
                 body = receive()
-            if len(envelope) == 1 or not envelope[-1]:
+            if len(envelope) == 1 or not envelope[-1] or _is_route(envelope):
                 reply = service.answer(body, now)
             else:
                 del envelope[envelope.index(b"") + 1 if b"" in envelope else 1 :]
@@ -153,6 +154,11 @@ def serve(
         if ready:
             ready(server.address)
         server.run()
+
+
+def _is_route(frames: list[bytes]) -> bool:
+    """Whether frames with no empty one are a DEALER's tag or a proxy's ids, not a cut-up body."""
+    return len(frames) <= 8 and all(0 < len(frame) < 256 for frame in frames)
 
 
 @contextmanager

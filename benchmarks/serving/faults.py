@@ -1,10 +1,12 @@
 """Games played through kills and through a lossy relay, against the same games undisturbed."""
 
 import heapq
+import json
 import random
 import tempfile
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -16,7 +18,13 @@ import zmq
 
 import brain
 from benchmarks.serving import tally
-from benchmarks.serving.harness import ANY_PORT, brain_serve, plain_socket, reserved_address
+from benchmarks.serving.harness import (
+    ANY_PORT,
+    brain_serve,
+    plain_socket,
+    reserved_address,
+    serving,
+)
 from brain import Action, Agent
 
 
@@ -56,7 +64,10 @@ def train_stateful_model(path: Path) -> Path:
             state = (state + (x == 0)) % 3
             steps.append(brain.Step(brain.Situation({"x": x}), Action("abc"[state])))
         episodes.append(brain.Episode(steps))
-    brain.save(brain.train(episodes), path)
+    model = brain.train(episodes)
+    probe = brain.LocalAgent(model).episode()
+    assert len({probe.act({"x": 0}) for _ in range(3)}) > 1, "the clone has no memory"
+    brain.save(model, path)
     return path
 
 
@@ -98,27 +109,29 @@ def check(games: list[Game], models: dict[str, str], folder: Path) -> str:
     happened = {game.seed: game.happened for game in games}
     for episode in recorded:
         assert [step.action for step in episode.steps] == happened[episode.meta["game"]]
+    lines = Counter(
+        (line["run"], line["step"])
+        for file in files
+        for line in map(json.loads, file.read_bytes().split(b"\n")[:-1])
+    )
     return (
         f"{len(games):,} games and {sum(map(len, happened.values())):,} steps: the same actions as "
-        f"undisturbed, and no step lost or doubled in {len(files)} traces."
+        f"undisturbed, and no step lost or doubled in {len(files)} traces "
+        f"({lines.total() - len(lines)} lines were written twice, and read once)."
     )
-
-
-def _arguments(models: dict[str, str], folder: Path) -> list[object]:
-    return [*(f"--model={name}={source}" for name, source in models.items()), "--record", folder]
 
 
 def through_kills(
     models: dict[str, str], folder: Path, *, kills: int, clients: int, longest: int
 ) -> str:
-    chance, arguments = random.Random(0), _arguments(models, folder)
+    chance, arguments = random.Random(0), serving(models, folder)
     with reserved_address() as address, ThreadPoolExecutor(1) as pool:
         killing_over = threading.Event()
         games = pool.submit(play_during, killing_over.wait, address, models, clients, longest)
         try:
             for _ in range(kills):
                 with brain_serve(*arguments, bind=address):  # which ends in SIGKILL
-                    time.sleep(chance.uniform(0.02, 0.3))
+                    time.sleep(chance.uniform(0.02, 0.4))
         finally:
             killing_over.set()
         with brain_serve(*arguments, bind=address):
@@ -157,7 +170,7 @@ def lossy_relay(address: str, share: float = 0.1) -> Iterator[str]:
 def through_relay(
     models: dict[str, str], folder: Path, *, seconds: float, clients: int, longest: int
 ) -> str:
-    with brain_serve(*_arguments(models, folder)) as server, lossy_relay(server.address) as address:
+    with brain_serve(*serving(models, folder)) as server, lossy_relay(server.address) as address:
         games = play_during(lambda: time.sleep(seconds), address, models, clients, longest)
         with brain.connect(server.address) as agent:
             repeats = agent.stats()["repeats"]

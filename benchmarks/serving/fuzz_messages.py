@@ -15,7 +15,7 @@ import zmq
 import brain
 from benchmarks.serving import tally
 from benchmarks.serving.faults import train_stateful_model
-from benchmarks.serving.harness import brain_serve, plain_socket
+from benchmarks.serving.harness import brain_serve, plain_socket, serving
 from benchmarks.serving.mutations import damaged_bytes, damaged_data
 
 MEMORY_BYTES = 2**30
@@ -59,10 +59,9 @@ def fuzz(models: dict[str, str], folder: Path, *, fuzzed: int, seed: int) -> Cou
     """How the fuzzed messages were answered."""
     outcomes: Counter[str] = Counter()
     stream = messages(list(models), Random(seed))
-    arguments = [f"--model={name}={source}" for name, source in models.items()]
     with (
         (folder / "log").open("w") as log,
-        brain_serve(*arguments, "--record", folder / "out", stderr=log, preexec_fn=_cap) as server,
+        brain_serve(*serving(models, folder / "out"), stderr=log, preexec_fn=_cap) as server,
         plain_socket(server.address, zmq.DEALER) as client,
         brain.connect(server.address, model="tally") as agent,
     ):
@@ -76,7 +75,7 @@ def fuzz(models: dict[str, str], folder: Path, *, fuzzed: int, seed: int) -> Cou
                 outcomes[reply["error"]["code"] if "error" in reply else "accepted"] += is_fuzzed
             assert bystander.act({"x": 1}) == expected.act({"x": 1})
         stats = agent.stats()
-    faults = [line for line in (folder / "log").read_text().splitlines() if "(at " in line]
+    faults = {line[20:] for line in (folder / "log").read_text().splitlines() if "(at " in line}
     assert not {"internal", "policy_failed", "cannot_record"} & set(stats["errors"]), faults
     assert "Traceback" not in (folder / "log").read_text()
     assert brain.read(folder / "out"), "whatever was accepted must read back"

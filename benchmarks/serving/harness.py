@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import msgpack
+import psutil
 import zmq
 
 CHECKOUT = Path(__file__).parents[2]
@@ -23,9 +24,11 @@ class Running:
 
     def megabytes(self) -> float:
         """The memory that the process holds now."""
-        return (
-            int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.process.pid)])) / 1024
-        )
+        return psutil.Process(self.process.pid).memory_info().rss / 2**20
+
+    def cpu_seconds(self) -> float:
+        times = psutil.Process(self.process.pid).cpu_times()
+        return times.user + times.system
 
 
 @contextmanager
@@ -69,6 +72,11 @@ def plain_socket(address: str, kind: int = zmq.REQ) -> zmq.Socket:
 def ask(client: zmq.Socket, request: object) -> Any:
     client.send(msgpack.packb(request))
     return msgpack.unpackb(client.recv())
+
+
+def serving(models: dict[str, str], folder: Path) -> list[object]:
+    """The arguments of a server that holds these models by name, and records."""
+    return [*(f"--model={name}={source}" for name, source in models.items()), "--record", folder]
 
 
 def verdict(met: bool) -> str:

@@ -7,12 +7,13 @@ import numpy as np
 import zmq
 
 FEATURES = ("position", "velocity", "angle", "spin")
+PUSHES = ("left", "right")
 
 
-def balancing(count: int, seed: int) -> tuple[np.ndarray, list[str]]:
+def balancing(count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Percepts of four numbers, and the pushes of an expert whose rule needs all four."""
     rows = np.random.default_rng(seed).normal(size=(count, len(FEATURES)))
-    return rows, ["right" if lean > 0 else "left" for lean in rows @ [0.3, 0.5, 1.0, 0.8]]
+    return rows, (rows @ [0.3, 0.5, 1.0, 0.8] > 0).astype(int)
 
 
 def main(kind: str, seed: int) -> None:
@@ -29,8 +30,8 @@ def main(kind: str, seed: int) -> None:
         socket.send(socket.recv())
     while True:
         percept = msgpack.unpackb(socket.recv())["percept"]
-        action = model.predict(np.array([[percept[name] for name in FEATURES]]))[0]
-        socket.send(msgpack.packb({"action": str(action)}))
+        push = model.predict(np.array([[percept[name] for name in FEATURES]]))[0]
+        socket.send(msgpack.packb({"action": PUSHES[push]}))
 
 
 if __name__ == "__main__":

@@ -42,8 +42,8 @@ class _Timestamps(logging.Formatter):
 @click.option("--insecure", is_flag=True, help="Listen beyond this computer without keys.")
 @click.option(
     "--max-message-mb",
-    type=click.FloatRange(0.001, 1024),
-    default=Limits.message_bytes / 2**20,
+    type=click.IntRange(1, 1024),
+    default=Limits.message_bytes // 2**20,
     help="The largest request.",
 )
 @click.option(
@@ -64,7 +64,7 @@ def command(
     record: Path | None,
     keys: Path | None,
     insecure: bool,
-    max_message_mb: float,
+    max_message_mb: int,
     max_episodes: int,
     idle_seconds: float,
 ) -> None:
@@ -87,6 +87,6 @@ def command(
         record=record,
         keys=keys,
         insecure=insecure,
-        limits=Limits(round(max_message_mb * 2**20), max_episodes, idle_seconds),
+        limits=Limits(max_message_mb * 2**20, max_episodes, idle_seconds),
         ready=lambda address: click.echo(f"Listening on {address}"),
     )

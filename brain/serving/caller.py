@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
-import msgpack
+from msgspec import Raw
 
 from brain.action import Action
 from brain.agent import Agent, Profile, Turn
@@ -12,13 +12,11 @@ from brain.errors import SettingError
 from brain.policy import Decision
 from brain.serving.addresses import DEFAULT_ADDRESS
 from brain.serving.link import FINDING_SECONDS, Link
-from brain.serving.protocol import MAX_BATCH, VERSION, Message, accepted
+from brain.serving.protocol import MAX_BATCH, VERSION, Message, accepted, encode
 from brain.serving.remote import RemoteEpisode, decision_in
 
 RESTART_SECONDS = 30.0
-
-_BATCH_OPENING = msgpack.packb({"op": "batch", "requests": None})[:-1]
-_BATCH_OVERHEAD = len(_BATCH_OPENING) + 5
+_BATCH_OVERHEAD_BYTES = 32
 
 
 def connect(
@@ -118,8 +116,6 @@ class RemoteAgent(Agent):
     def _batches(self, requests: Sequence[bytes]) -> Iterator[bytes]:
         """Batch messages within the server's limits, from requests that are already encoded."""
         largest = max(map(len, requests), default=1)
-        most = max(1, min(MAX_BATCH, (self._message_bytes - _BATCH_OVERHEAD) // largest))
+        most = max(1, min(MAX_BATCH, (self._message_bytes - _BATCH_OVERHEAD_BYTES) // largest))
         for start in range(0, len(requests), most):
-            part = requests[start : start + most]
-            length = msgpack.Packer(buf_size=8).pack_array_header(len(part))
-            yield b"".join([_BATCH_OPENING, length, *part])
+            yield encode({"op": "batch", "requests": [*map(Raw, requests[start : start + most])]})

@@ -6,9 +6,9 @@ Each method changes the episode last, after all that can fail, so a refusal leav
 from typing import Any
 
 from brain.action import Action
-from brain.agent import Turn
-from brain.episode import Actor, Situation, Step
+from brain.episode import Situation
 from brain.model import Model
+from brain.percept import Percept
 from brain.policy import AnyPolicy, Decision, decide
 from brain.schema import with_features
 from brain.serving.models import Served
@@ -20,7 +20,7 @@ from brain.serving.protocol import (
     name_in,
     wrong_field,
 )
-from brain.traces.line import action_fields, step_fields, turn_from
+from brain.traces.line import action_fields, turn_fields, turn_from
 from brain.traces.writer import EpisodeWriter, TraceWriter
 
 _POLICY_FAULTS = (Exception, SystemExit)
@@ -34,7 +34,7 @@ class ServedEpisode:
         self.served = served
         self.next_step = 0
         self.last_heard = 0.0
-        self.last_request: Message | None = None
+        self.last_request: bytes | None = None
         self.last_reply: Message = {}
         self._policy = served.policy
         self._features = frozenset(served.profile.features)
@@ -54,34 +54,20 @@ class ServedEpisode:
         self._latest: tuple[Any, Situation] | None = None
 
     def act(self, request: Message) -> Message:
-        turn, seen, memory = self._enter(request)
-        policy = self._policy
-        try:
-            decision = decide(policy, memory, seen)
-            action = decision.action
-            reply = {
-                "episode": request["episode"],
-                "step": self.next_step,
-                "action": action.name,
-                "params": action.params,
-            }
-            if request.get("explain"):
-                reply |= _explanation(policy, memory, seen, decision)
-            after = policy.advance(memory, seen, action)
-        except _POLICY_FAULTS as error:
-            raise _failure(error) from error
-        if self._trace:
-            self._record(self._trace, request, turn, action, "model")
-        self._latest, self._memory = (memory, seen), after
-        self.next_step += 1
-        return reply
+        return self._answer(request["episode"], *self._enter(request), request.get("explain"))
+
+    def act_plainly(self, name: str, percept: Percept) -> Message | None:
+        """`act` on a percept that is checked already. None if it lacks a feature's exact name."""
+        if not percept.keys() >= self._features:
+            return None
+        return self._answer(name, {"percept": percept}, Situation(percept), self._memory, False)
 
     def observe(self, request: Message) -> Message:
-        turn, seen, memory = self._enter(request)
+        line, seen, memory = self._enter(request)
         action = Action.of(request)
         after = self._advance(memory, seen, action)
         if self._trace:
-            self._record(self._trace, request, turn, action, "expert")
+            self._trace.write(self.next_step, {"by": "expert", **line, **action.to_data()})
         self._latest, self._memory = (memory, seen), after
         self.next_step += 1
         return {"episode": request["episode"], "step": self.next_step - 1}
@@ -95,45 +81,59 @@ class ServedEpisode:
         self.last_request = None
 
     def end(self, request: Message) -> None:
-        correction = self._correction(request)
-        if correction and self._trace:
-            self._trace.write(self.next_step, {"end": True} | correction)
+        if "taken" in request and self._latest and self._trace:
+            line = {"end": True, "taken": action_fields(taken_in(request))}
+            self._trace.write(self.next_step, line)
 
-    def _enter(self, request: Message) -> tuple[Turn, Situation, Any]:
-        """The step as it was sent, the situation as the policy needs it, and the memory there."""
+    def _answer(
+        self, name: object, line: Message, seen: Situation, memory: Any, explain: object
+    ) -> Message:
+        policy = self._policy
+        try:
+            decision = decide(policy, memory, seen)
+            action = decision.action
+            reply = {
+                "episode": name,
+                "step": self.next_step,
+                "action": action.name,
+                "params": action.params,
+            }
+            if explain:
+                reply |= _explanation(policy, memory, seen, decision)
+            after = policy.advance(memory, seen, action)
+        except _POLICY_FAULTS as error:
+            raise _failure(error) from error
+        if self._trace:
+            self._trace.write(self.next_step, {"by": "model", **line, **action.to_data()})
+        self._latest, self._memory = (memory, seen), after
+        self.next_step += 1
+        return reply
+
+    def _enter(self, request: Message) -> tuple[Message, Situation, Any]:
+        """What the trace keeps of a request, the situation for the policy, and the memory there."""
         turn = turn_from(request)
-        seen, memory = turn.seen, self._memory
         if turn.scene is not None:
             check_storable(turn.scene, "the scene")
+        seen, line = turn.seen, turn_fields(turn)
         if not seen.percept.keys() >= self._features:
             percept = with_features(seen.percept, self.served.profile.features)
             seen = Situation(percept, seen.legal, seen.options)
+        memory = self._memory
         if "taken" in request:
             taken = taken_in(request)
             if self._latest:
-                memory = self._advance(*self._latest, taken)
+                memory, line["taken"] = self._advance(*self._latest, taken), action_fields(taken)
             elif taken:
                 raise RequestError(
                     "bad_request", '"taken" tells of the step before, and step 0 has none. Omit it.'
                 )
-        return turn, seen, memory
+        return line, seen, memory
 
     def _advance(self, memory: Any, seen: Situation, taken: Action | None) -> Any:
         try:
             return self._policy.advance(memory, seen, taken)
         except _POLICY_FAULTS as error:
             raise _failure(error) from error
-
-    def _record(
-        self, trace: EpisodeWriter, request: Message, turn: Turn, action: Action, by: Actor
-    ) -> None:
-        step = Step(turn.seen, action, by, turn.expert, None, turn.tags, turn.scene)
-        trace.write(self.next_step, step_fields(step) | self._correction(request))
-
-    def _correction(self, request: Message) -> Message:
-        if "taken" in request and self._latest:
-            return {"taken": action_fields(taken_in(request))}
-        return {}
 
 
 def taken_in(request: Message) -> Action | None:

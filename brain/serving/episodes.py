@@ -5,13 +5,20 @@ from collections import OrderedDict
 from copy import copy
 from dataclasses import dataclass
 
-import msgpack
-
 from brain.errors import SchemaError
 from brain.serving.episode import ServedEpisode, taken_in
 from brain.serving.events import EventLog
 from brain.serving.models import Models, Served
-from brain.serving.protocol import Limits, Message, RequestError, count_in, name_in, wrong_field
+from brain.serving.protocol import (
+    Limits,
+    Message,
+    RequestError,
+    count_in,
+    decode,
+    name_in,
+    wrong_field,
+)
+from brain.serving.shortcut import PlainAct
 from brain.serving.stats import Stats
 from brain.traces.writer import TraceWriter, new_run_id
 
@@ -46,7 +53,19 @@ class Episodes:
     def __len__(self) -> int:
         return len(self._live)
 
-    def step(self, request: Message, now: float) -> Message:
+    def carry_on(self, act: PlainAct, raw: bytes, now: float) -> Message | None:
+        """`step`, for an `act` that is simply the next of its episode. None for any other."""
+        episode = self._live.get(act.episode)
+        if episode is None or not 0 < act.step == episode.next_step:
+            return None
+        episode.last_heard = now
+        reply = episode.act_plainly(act.episode, act.percept)
+        if reply:
+            episode.last_request, episode.last_reply = raw, reply
+            self._stats.steps += 1
+        return reply
+
+    def step(self, request: Message, raw: bytes, now: float) -> Message:
         """Answer `act` or `observe`."""
         name, number = name_in(request, "episode"), count_in(request, "step")
         episode = live = self._live.get(name)
@@ -54,13 +73,13 @@ class Episodes:
             episode = self._open(name, number, request)
         episode.last_heard = now
         if number != episode.next_step:
-            return self._repeat(name, number, episode, request)
+            return self._repeat(name, number, episode, raw)
         reply = episode.act(request) if request["op"] == "act" else episode.observe(request)
         if number == 0:
             reply |= {"run": episode.run, "checksum": episode.served.checksum}
         if live is None:
             self._admit(name, episode, "opened")
-        episode.last_request, episode.last_reply = request, reply
+        episode.last_request, episode.last_reply = raw, reply
         self._stats.steps += 1
         return reply
 
@@ -78,7 +97,7 @@ class Episodes:
                 "conflict", f"episode {name!r} is open as another run. Choose another name."
             )
         served = live.served if live else self._models.asked_for(request)
-        if request.get("checksum") not in (None, served.checksum):
+        if request.get("checksum") not in (None, served.checksum) or not _began_on(run, served):
             raise RequestError(
                 "model_changed",
                 f"episode {name!r} began on another model than the server now has. "
@@ -99,7 +118,7 @@ class Episodes:
             self._admit(name, episode, "restored")
         return {"episode": request["episode"], "step": episode.next_step}
 
-    def end(self, request: Message, now: float) -> Message:
+    def end(self, request: Message) -> Message:
         name = name_in(request, "episode")
         ending = (taken_in(request),) if "taken" in request else ()
         if episode := self._live.get(name):
@@ -117,16 +136,17 @@ class Episodes:
         idle = self._limits.idle_seconds
         for name in [name for name, each in self._live.items() if now - each.last_heard > idle]:
             self._close(name, None, "expired")
-        self._next_expiry = idle + min((e.last_heard for e in self._live.values()), default=now)
+        self._next_expiry = now + idle / 20
 
     def _open(self, name: str, number: int, request: Message) -> ServedEpisode:
         if number:
             raise self._unknown(name)
-        run = _run_id(name, request)
+        served = self._models.asked_for(request)
+        run = _run_id(name, request, served)
         closed = self._closed.get(name)
         if closed and closed.run == run and closed.ending is not None:  # a late copy of step 0
             raise self._unknown(name)
-        return self._begin(request, run, self._models.asked_for(request))
+        return self._begin(request, run, served)
 
     def _begin(self, request: Message, run: str, served: Served) -> ServedEpisode:
         if len(self._live) >= self._limits.episodes:
@@ -137,12 +157,11 @@ class Episodes:
             )
         return ServedEpisode(request, run, served, self._writer)
 
-    def _repeat(self, name: str, number: int, episode: ServedEpisode, request: Message) -> Message:
+    def _repeat(self, name: str, number: int, episode: ServedEpisode, raw: bytes) -> Message:
         last = episode.last_request
         if last is None or number != episode.next_step - 1:
             raise _out_of_order(name, number, episode)
-        # NaN differs from itself, but its bytes do not.
-        if request != last and msgpack.packb(request) != msgpack.packb(last):
+        if raw != last and decode(raw) != decode(last):  # keys may come in any order
             raise RequestError(
                 "conflict",
                 f"episode {name!r} already has a step {number}, with other content. "
@@ -178,11 +197,21 @@ class Episodes:
         )
 
 
-def _run_id(name: str, opening: Message) -> str:
-    """A client's nonce gives the same id on any server, so a crash cannot split off step 0."""
+def _run_id(name: str, opening: Message, served: Served) -> str:
+    """A client's nonce gives the same id on any server, so a crash cannot split off step 0.
+
+    The id ends in the model's checksum, so that a trace tells which model played, and a restore
+    that leaves the checksum out cannot land on another model.
+    """
     if opening.get("nonce") is None:
-        return new_run_id()
-    return hashlib.sha256(f"{name}\n{name_in(opening, 'nonce')}".encode()).hexdigest()[:16]
+        unique = new_run_id()
+    else:
+        unique = hashlib.sha256(f"{name}\n{name_in(opening, 'nonce')}".encode()).hexdigest()[:16]
+    return f"{unique}@{served.checksum:.12}" if served.checksum else unique
+
+
+def _began_on(run: str, served: Served) -> bool:
+    return served.checksum.startswith(run.partition("@")[2])
 
 
 def _out_of_order(name: str, number: int, episode: ServedEpisode) -> RequestError:

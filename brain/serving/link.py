@@ -10,7 +10,7 @@ import zmq
 
 from brain.errors import BrainError, SettingError
 from brain.serving.addresses import full_address, is_ipv6
-from brain.serving.protocol import Message, RequestError, accepted, decode, encoder
+from brain.serving.protocol import Message, RequestError, accepted, decode, encode
 
 FINDING_SECONDS = 5.0
 RESEND_SECONDS = 0.1
@@ -47,7 +47,7 @@ class Link:
         self._closed = False
 
     def call(self, request: Message, timeout: float) -> Message:
-        return accepted(self.ask(encoder()(request), timeout))
+        return accepted(self.ask(encode(request), timeout))
 
     def ask(self, request: bytes, timeout: float) -> Message:
         """Send until a reply comes. That is safe, because a repeated request moves nothing."""
@@ -135,10 +135,10 @@ def _exchange(
                 socket.send(tag, _MORE)
                 socket.send(b"", _MORE)
                 socket.send(request, _LAST)
-            if deadline - now > RESEND_SECONDS or socket.poll(round(1000 * (deadline - now))):
-                frames = socket.recv_multipart()
-                if frames[0] == tag:
-                    return frames[-1]
+            may_wait = deadline - now > RESEND_SECONDS
+            if (may_wait or socket.poll(round(1000 * (deadline - now)))) and socket.recv() == tag:
+                socket.recv()  # the empty frame
+                return socket.recv()
         except zmq.Again:
             pass
         now = monotonic()

@@ -1,12 +1,13 @@
 """The wire's encoding, limits and refusals, which both of its ends share."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import msgpack
+import msgspec
 
-from brain.errors import BrainError
+from brain.errors import BrainError, SettingError
+from brain.traces.line import plain_data
 
 VERSION = 1
 
@@ -38,6 +39,11 @@ class Limits:
     episodes: int = 100_000
     idle_seconds: float = 3600.0
 
+    def __post_init__(self) -> None:
+        for name, limit in vars(self).items():
+            if not limit > 0:
+                raise SettingError(f"the limit {name} is {limit}. Give a number above 0.")
+
 
 class RequestError(BrainError):
     """The server refused a request, and the episode is as it was."""
@@ -61,18 +67,7 @@ def accepted(reply: Message) -> Message:
     return reply
 
 
-def encoder() -> Callable[[object], bytes]:
-    """A function that encodes messages. Each thread needs its own."""
-    pack: Callable[[object], bytes] = msgpack.Packer(default=_plain, buf_size=256).pack
-    return pack
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, Mapping):
-        return dict(value)
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    raise RequestError("bad_request", f"{value!r:.60} cannot be sent. Use plain data.")
+encode = msgspec.msgpack.Encoder(enc_hook=plain_data).encode
 
 
 def decode(raw: bytes) -> Any:
@@ -113,10 +108,8 @@ def count_in(request: Message, key: str, default: int | None = None) -> int:
 
 def wrong_field(request: Message, key: str, wanted: str) -> RequestError:
     value = request.get(key)
-    if value is None:
-        found = "missing"
-    else:
-        found = {list: "a list", dict: "a map"}.get(type(value)) or f"{value!r:.40}"
+    kinds: dict[type, str] = {type(None): "missing", list: "a list", dict: "a map"}
+    found = kinds.get(type(value)) or f"{value!r:.40}"
     return RequestError("bad_request", f'"{key}" is {found}. It must be {wanted}.')
 
 

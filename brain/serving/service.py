@@ -1,21 +1,22 @@
 """From a request's bytes to its reply's. No request makes this raise."""
 
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Collection
 from dataclasses import asdict
 from time import perf_counter
-from typing import TypeAlias
 
 from brain.errors import SchemaError, TraceError
 from brain.serving import protocol
 from brain.serving.episodes import Episodes
 from brain.serving.events import EventLog
 from brain.serving.models import Models
-from brain.serving.protocol import Limits, Message, RequestError, decode, wrong_field
+from brain.serving.protocol import Limits, Message, RequestError, decode, encode, wrong_field
+from brain.serving.shortcut import Batch, PlainAct, decode_shortcut
 from brain.serving.stats import Stats
 from brain.traces.writer import TraceWriter
 
-Operation: TypeAlias = Callable[[Message, float], Message]
+IN_BATCHES = ("act", "observe", "restore", "end")
+OPERATIONS = (*IN_BATCHES, "hello", "batch", "stats")
 
 
 class Service:
@@ -23,21 +24,9 @@ class Service:
         self.stats = Stats(perf_counter())
         self.events = EventLog(perf_counter())
         self._models = models
-        self._recording = writer is not None
+        self._writer = writer
         self._limits = limits
-        self._encode = protocol.encoder()
         self._episodes = Episodes(models, writer, limits, self.stats, self.events)
-        self._in_batches: dict[str, Operation] = {
-            "act": self._episodes.step,
-            "observe": self._episodes.step,
-            "restore": self._episodes.restore,
-            "end": self._episodes.end,
-        }
-        self._operations = self._in_batches | {
-            "hello": self._hello,
-            "batch": self._batch,
-            "stats": self._report,
-        }
 
     def answer(self, raw: bytes, now: float) -> bytes:
         try:
@@ -47,30 +36,54 @@ class Service:
                     f"the message has {len(raw):,} bytes, and the limit is "
                     f"{self._limits.message_bytes:,}. Send less, or raise --max-message-mb.",
                 )
-            return self._encode(self._reply(decode(raw), now, self._operations))
+            return encode(self._reply(raw, now, OPERATIONS))
         except Exception as error:
             return self.refuse(error)
 
     def refuse(self, error: Exception) -> bytes:
-        return self._encode(self._refusal(error))
+        return encode(self._refusal(error))
 
     def tick(self, now: float) -> None:
         """The work that time brings, and not a request."""
         self._episodes.expire(now)
         self._models.current()
+        if self._writer and self._writer.renew_if_gone():
+            self.events.note("renewed", f"The trace is gone. Recording to {self._writer.path}.")
         self.stats.tick(now)
         self.events.tick(now)
 
-    def _reply(self, request: object, now: float, operations: Mapping[str, Operation]) -> Message:
+    def _reply(self, raw: bytes, now: float, operations: Collection[str]) -> Message:
         try:
-            if type(request) is not dict:
-                raise RequestError("bad_request", 'a request is a map, like {"op": "hello"}.')
-            op = request.get("op")
-            if type(op) is not str or op not in operations:
-                raise wrong_field(request, "op", f"one of {', '.join(operations)}")
-            return operations[op](request, now)
+            known = decode_shortcut(raw)
+        except (ValueError, RecursionError):
+            known = None
+        try:
+            if type(known) is PlainAct and (reply := self._episodes.carry_on(known, raw, now)):
+                return reply
+            if type(known) is Batch and "batch" in operations:
+                return self._batch(known, now)
+            return self._perform(raw, now, operations)
         except Exception as error:
             return self._refusal(error)
+
+    def _perform(self, raw: bytes, now: float, operations: Collection[str]) -> Message:
+        request = decode(raw)
+        if type(request) is not dict:
+            raise RequestError("bad_request", 'a request is a map, like {"op": "hello"}.')
+        if request.get("op") not in operations:
+            raise wrong_field(request, "op", f"one of {', '.join(operations)}")
+        match request["op"]:
+            case "act" | "observe":
+                return self._episodes.step(request, raw, now)
+            case "restore":
+                return self._episodes.restore(request, now)
+            case "end":
+                return self._episodes.end(request)
+            case "hello":
+                return self._hello(request)
+            case "stats":
+                return self._report(now)
+        raise RequestError("bad_request", 'a batch is {"op": "batch", "requests": [...]}.')
 
     def _refusal(self, error: Exception) -> Message:
         """What the client is told. Only the log names the server's files."""
@@ -89,7 +102,7 @@ class Service:
         self.events.warn(refusal.code, f"{refusal.code}: {refusal}{detail}")
         return refusal.to_reply()
 
-    def _hello(self, request: Message, now: float) -> Message:
+    def _hello(self, request: Message) -> Message:
         served = self._models.asked_for(request)
         return {
             "protocol": protocol.VERSION,
@@ -100,27 +113,24 @@ class Service:
             "model": served.name,
             "checksum": served.checksum,
             "models": [each.name for each in self._models.current()],
-            "recording": self._recording,
+            "recording": self._writer is not None,
             "limits": asdict(self._limits),
         }
 
-    def _batch(self, request: Message, now: float) -> Message:
-        requests = request.get("requests")
-        if not isinstance(requests, list):
-            raise wrong_field(request, "requests", "a list of requests")
-        if len(requests) > protocol.MAX_BATCH:
+    def _batch(self, batch: Batch, now: float) -> Message:
+        if len(batch.requests) > protocol.MAX_BATCH:
             raise RequestError(
                 "too_large", f"a batch holds at most {protocol.MAX_BATCH:,} requests. Split it."
             )
-        return {"replies": [self._reply(each, now, self._in_batches) for each in requests]}
+        return {"replies": [self._reply(bytes(raw), now, IN_BATCHES) for raw in batch.requests]}
 
-    def _report(self, request: Message, now: float) -> Message:
+    def _report(self, now: float) -> Message:
         models = {
             each.name: {"learner": each.profile.learner, "checksum": each.checksum}
             for each in self._models.current()
         }
         counts = self.stats.report(now, live=len(self._episodes))
-        return counts | {"models": models, "recording": self._recording}
+        return counts | {"models": models, "recording": self._writer is not None}
 
 
 def _place(error: BaseException | None) -> str:

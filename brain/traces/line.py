@@ -16,10 +16,9 @@ def turn_from(fields: Mapping[str, Any]) -> Turn:
     """All of a step but its action, checked."""
     if "percept" not in fields:
         raise SchemaError('the step has no "percept". Add one, like {"distance": 2.5}.')
-    seen = Situation.of(fields["percept"], fields.get("legal"), fields.get("options"))
     tags, expert = fields.get("tags"), fields.get("expert")
     return Turn(
-        seen,
+        Situation.of(fields["percept"], fields.get("legal"), fields.get("options")),
         None if tags is None else _checked_tags(tags),
         fields.get("scene"),
         None if expert is None else Action.of(expert),
@@ -62,3 +61,12 @@ def step_fields(step: Step) -> dict[str, Any]:
     if step.intended is not None:
         fields["intended"] = step.intended.to_data()
     return fields
+
+
+def plain_data(value: object) -> object:
+    """For an encoder: a game's scene or meta may hold numpy's values, or any kind of map."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"{type(value).__name__} is not plain data")

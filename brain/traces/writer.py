@@ -13,7 +13,9 @@ import msgspec
 from brain.action import Action
 from brain.episode import Meta, Step
 from brain.errors import TraceError
-from brain.traces.line import FORMAT_VERSION, action_fields, step_fields
+from brain.traces.line import FORMAT_VERSION, action_fields, plain_data, step_fields
+
+_encode = msgspec.json.Encoder(enc_hook=plain_data).encode
 
 
 def new_run_id() -> str:
@@ -24,16 +26,13 @@ class TraceWriter:
     """Records episodes into one new file in a folder. Threads may share it."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        # Names sort in the order of writing, even across a quick restart or a change of clocks.
-        stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
-        self.path = Path(folder, f"{stamp}-{os.urandom(2).hex()}.jsonl")
+        self.path = _new_path(Path(folder))
         self._lock = threading.Lock()
         self._numbers = count()
         self._size = 0
         self._file: FileIO | None = None  # made for the first line, so a kill leaves none empty
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self.path.touch(exist_ok=False)
+            self._create().close()
             self.path.unlink()
         except OSError as error:
             raise TraceError(
@@ -51,7 +50,7 @@ class TraceWriter:
             raise TraceError(f"the step cannot be recorded as JSON: {error}.") from error
         with self._lock:
             try:
-                self._file = self._file or FileIO(self.path, "x")
+                self._file = self._file or self._create()
                 written = self._file.write(line)
                 while written < len(line):
                     written += self._file.write(line[written:])
@@ -64,11 +63,29 @@ class TraceWriter:
                 ) from error
             self._size += written
 
+    def renew_if_gone(self) -> bool:
+        """Go on in a new file if ours was moved, zipped or deleted, which writing never notices."""
+        with self._lock:
+            if not self._file or os.path.exists(self.path):  # noqa: PTH110 (Path.exists may raise)
+                return False
+            self._file.close()
+            self.path, self._file, self._size = _new_path(self.path.parent), None, 0
+            return True
+
     def close(self) -> None:
         if self._file:
             self._file.close()
             if not self._size:
                 self.path.unlink(missing_ok=True)
+
+    def _create(self) -> FileIO:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        return FileIO(self.path, "x")
+
+
+def _new_path(folder: Path) -> Path:
+    """Names sort in the order of writing, even across a quick restart or a change of time zone."""
+    return folder / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{os.urandom(2).hex()}.jsonl"
 
 
 class EpisodeWriter:
@@ -99,13 +116,3 @@ class EpisodeWriter:
         """One line, for a server, whose clients number the steps."""
         self._writer.append({**self._heading, "step": number, **fields, **self._for_next_line})
         self._for_next_line = {}
-
-
-def _plain(value: object) -> object:
-    """A game's scene or meta may hold numpy's numbers and arrays."""
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    raise TypeError(f"{type(value).__name__} is not plain data")
-
-
-_encode = msgspec.json.Encoder(enc_hook=_plain).encode

@@ -125,32 +125,58 @@ def test_a_late_answer_is_never_taken_for_the_next(serve, then):
         assert remote.act({"x": 2}) == local.act({"x": 2})
 
 
-def test_a_refused_request_whose_resent_copy_went_through_is_made_good(serve):
-    class FailsOnce(Tally):
-        failed = False
-
-        def choose(self, memory, seen):
-            if seen.percept["x"] == "slow" and not self.failed:
-                self.failed = True
-                time.sleep(0.5)  # long enough for the caller to resend
-                raise TimeoutError
-            return super().choose(memory, seen)
-
-    with brain.connect(serve(FailsOnce())) as agent:
+def test_what_happened_at_a_failed_step_is_not_put_down_to_another(serve):
+    policy = Stalling()
+    with brain.connect(serve(policy)) as agent:
         remote, local = agent.episode(), LOCAL.episode()
+        assert remote.act({"x": 1}) == local.act({"x": 1})
+        with pytest.raises(RequestError):
+            remote.act({"x": 2}, scene=b"refused")
+        remote.took(brain.Action("at the refused step"))
+        remote.timeout = 0.05
+        for x, taken in [("stall", "at the stalled step"), (3, "at a step that was never sent")]:
+            with pytest.raises(NoAnswerError):
+                remote.act({"x": x})
+            remote.took(brain.Action(taken))
+        remote.timeout = 60
+        policy.released.set()
+        local.act({"x": "stall"}), local.took(brain.Action("at the stalled step"))
+        assert remote.act({"x": 4}) == local.act({"x": 4})
+
+
+class FailsOnce(Tally):
+    failed = False
+
+    def choose(self, memory, seen):
+        if seen.percept["x"] == "slow" and not self.failed:
+            self.failed = True
+            time.sleep(0.3)  # long enough for the caller to resend
+            raise TimeoutError
+        return super().choose(memory, seen)
+
+
+@pytest.mark.parametrize("steps_before", [0, 2])
+def test_a_refused_step_does_not_count_though_a_resent_copy_went_through(
+    serve, tmp_path, steps_before
+):
+    with brain.connect(serve(FailsOnce(), record=tmp_path)) as agent:
+        remote, local = agent.episode(), LOCAL.episode()
+        for x in range(steps_before):
+            assert remote.act({"x": x}) == local.act({"x": x})
         with pytest.raises(RequestError, match="TimeoutError"):
             remote.act({"x": "slow"})
-        if agent.stats()["steps"]:
-            local.act({"x": "slow"}), local.took(None)
-        assert remote.act({"x": 2}) == local.act({"x": 2})
+        for x in range(steps_before, 4):
+            assert agent.act_many([remote], [{"x": x}]) == [local.act({"x": x})]
+    (episode,) = (each for each in brain.read(tmp_path) if each.name == remote.name)
+    assert [step.seen.percept["x"] for step in episode.steps] == [0, 1, 2, 3]
 
 
 def test_a_refusal_leaves_the_episode_usable_until_it_ends(serve, clone):
     with brain.connect(serve(clone(), limits=Limits(message_bytes=1000))) as agent:
         with agent.episode() as episode:
-            for percept, scene in [({"y": 1}, None), ({"x": 1}, "s" * 999), ({"x": 1}, object())]:
+            for name, scene in [("y", None), ("x", "s" * 999), ("x", object()), ("x", "\ud800")]:
                 with pytest.raises(RequestError):
-                    episode.act(percept, scene=scene)
+                    episode.act({name: 1}, scene=scene)
             assert episode.act({"x": 1}).name == "left"
         with pytest.raises(RequestError, match="has ended"):
             episode.act({"x": 1})

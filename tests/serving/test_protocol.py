@@ -1,11 +1,13 @@
 """The wire protocol, spoken with plain sockets."""
 
 import json
-from math import nan
+from math import inf, nan
 
 import msgpack
 import pytest
 import zmq
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 import brain
 from benchmarks.serving.harness import plain_socket
@@ -104,6 +106,30 @@ def test_numbers_may_come_as_other_languages_send_them(ask):
     assert ask(act(1.0, episode=7, options={1: {"cost": 1}}))["action"] == "1"
 
 
+values = st.none() | st.booleans() | st.floats() | st.integers(-(2**63), 2**64 - 1) | st.text()
+percepts = st.dictionaries(st.sampled_from(["x", "X", "", 1, b"x"]), values | st.lists(values))
+
+
+def test_a_plain_act_means_the_same_as_one_with_an_idle_key(serve, asker):
+    """The server reads the first by a shortcut."""
+    ask = asker(serve(lambda percept: ascii(percept)[:999]))
+
+    def reply_to(request):
+        _, reply, _ = ask(act(0)), ask(request), ask(end())
+        return reply
+
+    @given(percepts)
+    @example({"x": 2**63})
+    @example({"x": nan})
+    @example({"x": -inf})
+    @example({str(n): 0 for n in range(50_001)})
+    def check(percept):
+        plain = act(1) | {"percept": percept}
+        assert reply_to(plain) == reply_to(plain | {"idle": 1})
+
+    check()
+
+
 def nested(depth):
     return [nested(depth - 1)] if depth else 1
 
@@ -122,6 +148,8 @@ def nested(depth):
         ({"percept": {"x": b"raw"}}, "bytes"),
         ({"percept": nested(17)}, "more than 16 deep"),
         ({"percept": list(range(50_001))}, "more than 50,000"),
+        ({"percept": {"k" * 10**6: [0] * 50_000}}, "more than 256 characters"),
+        ({"legal": ["a" * 1001]}, "more than 1,000 characters"),
         ({"scene": nested(33)}, "more than 32 deep"),
         ({"scene": {None: 1}}, "not text"),
         ({"scene": msgpack.ExtType(1, b"x")}, "extension"),
@@ -130,7 +158,7 @@ def nested(depth):
         ({"expert": {"action": "a", "params": {"p": "far"}}}, "finite"),
         ({"op": "observe"}, "action is missing"),
         ({"op": "restore", "run": "r"}, '"steps" is missing'),
-        ({"op": "batch"}, '"requests" is missing'),
+        ({"op": "batch"}, "a batch is"),
     ],
 )
 def test_a_bad_request_is_explained_and_leaves_the_episode_as_it_was(ask, tmp_path, change, wanted):
@@ -148,7 +176,7 @@ def test_a_failed_step_0_opens_nothing(ask, change):
 
 @pytest.mark.parametrize(
     "frames",
-    [[b""], [b"\xc1"], [b'{"op": "hello"}'], [b"\x90"], [b"\x91" * 9999], [b"\x80", b"\x80"]],
+    [[b""], [b"\xc1"], [b'{"op": "hello"}'], [b"\x90"], [b"\x91" * 9999], [b"\x80"] * 99],
 )
 @pytest.mark.parametrize("kind", [zmq.REQ, zmq.DEALER])
 def test_what_is_no_request_still_gets_an_answer(serve, frames, kind):
@@ -156,6 +184,14 @@ def test_what_is_no_request_still_gets_an_answer(serve, frames, kind):
         client.send_multipart(frames)
         (reply,) = client.recv_multipart()
     assert code(msgpack.unpackb(reply)) in ("bad_request", "too_large")
+
+
+@pytest.mark.parametrize("envelope", [[b""], [b"tag"], [b"proxy", b"tag", b""], [b"proxy", b"tag"]])
+def test_a_reply_comes_in_its_requests_envelope(serve, envelope):
+    with plain_socket(serve(), zmq.DEALER) as client:
+        client.send_multipart([*envelope, msgpack.packb(act(0))])
+        *echoed, reply = client.recv_multipart()
+    assert (echoed, msgpack.unpackb(reply)["action"]) == (envelope, "a")
 
 
 def test_a_misspelt_feature_is_an_error_and_a_new_value_is_not(serve, asker, clone):
@@ -214,6 +250,12 @@ def test_restore_rebuilds_memory_in_parts_and_records_nothing(ask, serve, asker,
     assert ask(restore)["step"] == 6  # a late copy rewinds nothing
     assert ask(act(6)) == old(act(6))
     assert {line["run"] for line in lines(tmp_path)} == {replies[0]["run"]}
+
+
+def test_the_run_alone_tells_that_the_model_changed(serve, asker, clone):
+    restore = {"op": "restore", "episode": "a", "run": asker(serve(clone()))(act(0))["run"]}
+    assert code(asker(serve(clone("other")))(restore | {"steps": []})) == "model_changed"
+    assert asker(serve(clone()))(restore | {"steps": []}) == {"episode": "a", "step": 0}
 
 
 def test_a_pure_recorder_keeps_an_experts_steps(serve, asker, tmp_path):

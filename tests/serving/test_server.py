@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+import shutil
 import sys
 import time
 
@@ -78,7 +79,7 @@ def test_a_policy_that_fails_fails_only_its_request(serve, asker, x):
 
 
 def test_a_client_that_never_reads_holds_nobody_up(serve, asker):
-    address = serve(lambda percept: "long" * 2000)
+    address = serve(lambda percept: ("long", [0] * 500))
     ask = asker(address)
     with plain_socket(address, zmq.DEALER) as deaf:
         while not ask({"op": "stats"})["undelivered"]:
@@ -110,6 +111,17 @@ def test_a_bad_file_is_refused_and_the_old_model_stays(serve, asker, clone, tmp_
     assert "kept the old model 'm'" in caplog.text
     brain.save(clone("new"), path)
     assert ask(act(0, episode="b"))["action"] == "new"
+
+
+def test_recording_goes_on_after_its_folder_is_deleted(serve, asker, tmp_path, caplog):
+    caplog.set_level(logging.INFO, "brain")
+    ask = asker(serve(record=tmp_path / "out"))
+    ask(act(0))
+    shutil.rmtree(tmp_path / "out")
+    while "The trace is gone" not in caplog.text:
+        time.sleep(0.02)
+    ask(act(0, episode="b"))
+    assert [episode.name for episode in brain.read(tmp_path / "out")] == ["b"]
 
 
 def test_models_go_by_name_and_never_by_file(serve, asker, clone, tmp_path):
