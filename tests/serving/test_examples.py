@@ -14,12 +14,11 @@ from brain.server import Server
 JAVASCRIPT = CHECKOUT / "examples/javascript"
 
 
-def test_the_ten_line_client_plays_an_episode(serve):
+def test_the_ten_line_client_plays_an_episode(serve, clone):
     script = CHECKOUT / "examples/ten_lines.py"
-    printed = subprocess.check_output([sys.executable, script, serve()], text=True)
+    printed = subprocess.check_output([sys.executable, script, serve(clone())], text=True)
     *answers, ended = map(ast.literal_eval, printed.splitlines())
-    local = brain.LocalAgent(Tally()).episode()
-    assert list(map(brain.Action.of, answers)) == [local.act({"x": x}) for x in [3, 1, 0, 2]]
+    assert [answer["action"] for answer in answers] == ["left", "left", "right"]
     assert ended == {"episode": "walk"}
     assert len([line for line in script.read_text().splitlines()[1:] if line]) <= 10
 
