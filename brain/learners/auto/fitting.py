@@ -1,32 +1,24 @@
 """From episodes to a model."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from brain.episode import Episode
-from brain.learners.auto.deciders import Rules
+from brain.learners.auto.finishing import finish
 from brain.learners.auto.model import AutoModel
 from brain.learners.auto.preparing import labelled, problem_of
 from brain.learners.auto.search.finding import find_memory
 from brain.learners.auto.search.problem import visible
 from brain.learners.dataset import Dataset
-from brain.learners.parameters.labelling import find_variants, settle
-from brain.learners.rules.table import predicted
+from brain.learners.parameters.fitting import settled_tree
+from brain.learners.parameters.labelling import find_variants
 
 
-def fit_memoryless(episodes: Sequence[Episode], memory=False) -> AutoModel:
+def fit_auto(episodes: Sequence[Episode], seed: int) -> AutoModel:
     dataset = Dataset.of(episodes)
     problem = problem_of(dataset)
     found = find_variants(dataset.schema, visible(problem.table), dataset.lessons)
-    problem = labelled(problem, found)
-    guess = problem.guess()
     if dataset.lessons.params:
-        guesses = problem.labels.copy()
-        guesses[problem.rows] = predicted(guess.tree, guess.table, problem.rows)
-        labels = settle(found.variants, guess.table, dataset.lessons, problem.labels, guesses)
-        guess = replace(problem, labels=labels).guess()
-    if memory:
-        guess = find_memory(guess, 0)
-    return AutoModel(
-        dataset.schema, found.variants, guess.registers, Rules(guess.tree, len(found.variants))
-    )
+        table = visible(labelled(problem, found).table)
+        _, found = settled_tree(found, table, dataset.lessons, problem.rows)
+    guess = find_memory(labelled(problem, found).guess(), seed)
+    return finish(dataset.schema, visible(guess.table), dataset.lessons, guess.registers, seed)

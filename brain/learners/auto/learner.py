@@ -24,9 +24,9 @@ class Auto(Learner):
             from brain.learners.options.fitting import fit_options
 
             return fit_options(episodes, seed=seed)
-        from brain.learners.auto.fitting import fit_memoryless
+        from brain.learners.auto.fitting import fit_auto
 
-        return fit_memoryless(episodes, True)
+        return fit_auto(episodes, seed)
 
     def load(self, schema: Schema, data: Data) -> AnyModel:
         if "option_kinds" in data:
