@@ -29,6 +29,7 @@ from brain.learners.cases.retrieval import (
     rounded,
 )
 from brain.learners.cases.similarity import Floats, Ints
+from brain.learners.scoring import counted
 from brain.settings import setting
 
 
@@ -98,7 +99,8 @@ class _Backtracking:
             self._compared,
             *self._stored,
         )
-        return Found.by_similarity(rows, counts, losses, f" left {back} elements back" * (back > 0))
+        note = f" still alike {counted(back, 'element')} back" if back else ""
+        return Found.by_similarity(rows, counts, losses, note)
 
 
 @kernel

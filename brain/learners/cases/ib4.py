@@ -81,7 +81,7 @@ def bound(successes: float, trials: float, z: float) -> float:
 def _judge(
     losses: Floats, lesson: int, lessons: Ints, hits: Floats, tries: Floats, actions: Floats
 ) -> tuple[int, Ints, Ints]:
-    """The answer, the cases at least as near (with their records updated), and the poor of those."""
+    """The answer, the cases at least as near (their records updated), and the poor among them."""
     met = actions.sum()
     nearest = accepted = -1
     for slot in range(len(losses)):

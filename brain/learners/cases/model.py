@@ -8,16 +8,15 @@ from brain.action import Action
 from brain.episode import Situation
 from brain.explanation import Explanation
 from brain.learners.cases.casebase import Casebase, width
+from brain.learners.cases.describing import Describer
 from brain.learners.cases.retrieval import Found, Retrieval
-from brain.learners.cases.similarity import UNOBSERVED, Floats, Ints, Similarity, comparable
+from brain.learners.cases.similarity import Floats, Ints, Similarity, comparable
 from brain.learners.dataset import NO_ACTION
 from brain.learners.parameters import Parameters
+from brain.learners.scoring import counted
 from brain.model import Data, Model, legal_probabilities, likeliest
 from brain.policy import Decision
-from brain.schema import Feature, Schema
-
-_CASES_SHOWN = 5
-_FEATURES_SHOWN = 6
+from brain.schema import Schema
 
 
 @dataclass(frozen=True)
@@ -49,8 +48,9 @@ class CaseModel(Model[Floats]):
         method: str,
     ) -> None:
         self.schema, self.knowledge = schema, knowledge
-        self._parameters, self._retrieval, self._method = parameters, retrieval, method
+        self.parameters, self._retrieval, self._method = parameters, retrieval, method
         self._lessons = knowledge.casebase.lessons
+        self._words = Describer(schema, knowledge.casebase, knowledge.similarity, n)
         self._remembered = width(n, len(schema.features)) - len(schema.features)
         self._everything = np.ones(len(schema.actions), np.bool_)
         used = {*np.flatnonzero(knowledge.similarity.weights).tolist(), *parameters.columns()}
@@ -72,10 +72,17 @@ class CaseModel(Model[Floats]):
         step = [code, *comparable(self.schema.encode(seen.percept))]
         return np.concatenate([step, memory])[: self._remembered]
 
+    def choose(self, memory: Floats, seen: Situation) -> Decision:
+        if seen.legal is not None:
+            return self.weigh(memory, seen)
+        row = self.schema.encode(seen.percept)
+        winner = self._votes(self._retrieve(memory, row, seen)).argmax()
+        return Decision(self.parameters.action(self.schema.action_names[winner], row))
+
     def weigh(self, memory: Floats, seen: Situation) -> Decision:
         row = self.schema.encode(seen.percept)
         probabilities = self._shares(self._retrieve(memory, row, seen), seen)
-        return Decision(self._parameters.action(likeliest(probabilities), row), probabilities)
+        return Decision(self.parameters.action(likeliest(probabilities), row), probabilities)
 
     def retrieve(self, memory: Floats, seen: Situation) -> Found:
         """The cases that vote here."""
@@ -90,67 +97,31 @@ class CaseModel(Model[Floats]):
         allowed[[codes[name] for name in seen.legal if name in codes]] = True
         return self._retrieval.retrieve(run, allowed)
 
+    def _votes(self, found: Found) -> Floats:
+        return np.bincount(self._lessons[found.rows], found.votes, len(self._everything))
+
     def _shares(self, found: Found, seen: Situation) -> dict[str, float]:
-        names = self.schema.action_names
-        votes = np.bincount(self._lessons[found.rows], found.votes, len(names)).tolist()
-        return legal_probabilities(dict(zip(names, votes, strict=True)), seen)
+        votes = zip(self.schema.action_names, self._votes(found).tolist(), strict=True)
+        return legal_probabilities(dict(votes), seen)
 
     def reason(self, memory: Floats, seen: Situation) -> str:
         found = self.retrieve(memory, seen)
         shares = self._shares(found, seen)
-        name = likeliest(shares)
-        if not len(found.rows):
-            return (
-                f"{name}: no case has an action that is legal now, and this is the first that is."
-            )
-        nearest = np.lexsort([found.rows, -found.counts, -found.similarities])[:_CASES_SHOWN]
-        cases = "; ".join(self._describe(found, at) for at in nearest)
-        total = int(found.counts.sum())
+        name, voters = likeliest(shares), int(found.counts.sum())
+        if not voters:
+            return f"{name}: no case has an action that is legal now, and it is the first that is."
         return (
-            f"{name} has {shares[name]:.0%} of the vote of {total:,} case{'s' * (total > 1)}"
-            f"{found.note}. Nearest: {cases}."
-        )
-
-    def _describe(self, found: Found, at: int) -> str:
-        casebase, weights = self.knowledge.casebase, self.knowledge.similarity.weights
-        row, others = found.rows[at], found.counts[at] - 1
-        percept = casebase.percepts[casebase.seen[row]]
-        weightiest = np.argsort(-weights, kind="stable")[:_FEATURES_SHOWN]
-        facts = [_fact(self.schema.features[f], percept[f]) for f in weightiest if weights[f]]
-        return (
-            f"{self.schema.action_names[casebase.lessons[row]]} "
-            f"at step {casebase.steps[row]} of episode {casebase.episodes[row] + 1}"
-            f"{f' and {others:,} more like it' if others else ''} "
-            f"({', '.join([f'similarity {found.similarities[at]:.3f}', *facts])})"
+            f"{name} has {shares[name]:.0%} of the vote of {counted(voters, 'case')}{found.note}. "
+            f"Nearest: {self._words.nearest(found)}."
         )
 
     def explain(self) -> Explanation:
-        casebase, names = self.knowledge.casebase, self.schema.action_names
-        counts = np.bincount(casebase.lessons[casebase.cases], minlength=len(names))
-        by_action = (f"{names[code]} {counts[code]:,}" for code in np.argsort(-counts, stable=True))
-        return Explanation(
-            (
-                self._method,
-                f"Cases: {len(casebase.cases):,} ({', '.join(by_action)}).",
-                "Features:",
-                *(f"  {line}" for line in self.knowledge.similarity.describe(self.schema)),
-            )
-        )
+        return Explanation((self._method, *self._words.actions(), *self._words.features()))
 
     def to_data(self) -> Data:
         return {
             "casebase": self.knowledge.casebase.to_data(),
             "similarity": self.knowledge.similarity.to_data(),
             "extras": self.knowledge.extras,
-            "parameters": self._parameters.to_data(),
+            "parameters": self.parameters.to_data(),
         }
-
-
-def _fact(feature: Feature, value: float) -> str:
-    if value == UNOBSERVED:
-        return f"{feature.name} not observed"
-    if feature.kind == "category" and 0 <= value < len(feature.values):
-        return f"{feature.name}={feature.values[int(value)]}"
-    return (
-        f"{feature.name}={str(bool(value)).lower() if feature.kind == 'flag' else f'{value:.4g}'}"
-    )

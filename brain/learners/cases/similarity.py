@@ -49,16 +49,6 @@ class Similarity:
             raise SettingError("weights: every feature has weight 0. Leave one to compare.")
         return cls(np.fromiter(map(_scale, ways, values.T), float), shares / shares.sum())
 
-    def describe(self, schema: Schema) -> list[str]:
-        """A line for each feature, the weightiest first."""
-        lines = []
-        for place in np.argsort(-self.weights, kind="stable"):
-            scale, weight = self.scales[place], self.weights[place]
-            way = "equal or not" if scale == EQUALITY else f"half as similar {scale:.3g} apart"
-            use = f"weight {weight:.2f}, {way}" if weight else "ignored"
-            lines.append(f"{schema.feature_names[place]}: {use}")
-        return lines
-
     def to_data(self) -> Data:
         return {"scales": self.scales, "weights": self.weights}
 

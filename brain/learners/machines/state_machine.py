@@ -21,7 +21,7 @@ from brain.learners.dataset import NO_ACTION, Dataset
 from brain.learners.machines.conversion import START, Pair, compact_machine, simple_machine
 from brain.learners.parameters import Parameters
 from brain.learners.probabilistic.grid import Alphabet, Codes, stored_codes
-from brain.learners.scoring import Row, ScoringModel
+from brain.learners.scoring import Row, ScoringModel, counted
 from brain.model import Data, Learner
 from brain.schema import Schema
 from brain.settings import setting
@@ -37,9 +37,9 @@ class StateMachine(Learner):
     suits = "A noiseless expert with discrete percepts, to read its states off a diagram."
 
     algorithm: Literal["compact", "simple"] = setting(
-        "compact", "compact: a new state only on a conflict; simple: one for every step"
+        "compact", "compact makes a new state only on a conflict; simple, one for every step."
     )
-    rows: int = setting(256, "the most percepts that it tells apart", at_least=1, at_most=100_000)
+    rows: int = setting(256, "The most percepts that it tells apart.", at_least=1, at_most=100_000)
 
     def fit(self, episodes: Sequence[Episode], *, seed: int) -> "Machine":
         from brain.learners.probabilistic.grid_search import full_grid, search_grid
@@ -109,7 +109,7 @@ class Machine(ScoringModel[int]):
         lines = [f"States: {len(visits):,}." + " The busiest:" * (len(shown) < len(visits))]
         labels: dict[tuple[int, int], str] = {}
         for state in shown:
-            lines.append(f"In {_name(state)} ({visits[state]:,.0f} steps):")
+            lines.append(f"In {_name(state)} ({counted(visits[state], 'step')}):")
             edges = self.edges[(self.edges[:, 0] == state) & (self.edges[:, 3] != NO_ACTION)]
             commonest = edges[np.argsort(-edges[:, 5], kind="stable")].tolist()
             for place, (_, target, symbol, lesson, _, count) in enumerate(commonest):
@@ -118,7 +118,7 @@ class Machine(ScoringModel[int]):
                     labels.setdefault((state, target), label)
                 if place < _EDGES_SHOWN:
                     onward = "" if target == state else f", then {_name(target)}"
-                    lines.append(f"  {label}{onward} ({count:,} steps)")
+                    lines.append(f"  {label}{onward} ({counted(count, 'step')})")
         arrows = (Transition(_name(old), _name(new), label) for (old, new), label in labels.items())
         diagram = StateDiagram("State machine", tuple(map(_name, shown)), tuple(arrows))
         return Explanation(tuple(lines), (diagram,))

@@ -5,6 +5,7 @@ input is the percept, then each earlier percept of the window with the action ta
 scikit-learn trains the network, and we answer from its weights.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -17,7 +18,7 @@ from brain.explanation import Explanation
 from brain.learners.dataset import NO_ACTION, Dataset
 from brain.learners.neural.inputs import Inputs
 from brain.learners.parameters import Parameters
-from brain.learners.scoring import Floats, Row, ScoringModel, shares, stored
+from brain.learners.scoring import Floats, Row, ScoringModel, counted, shares, stored
 from brain.model import Data, Learner
 from brain.progress import track
 from brain.schema import Schema
@@ -38,10 +39,10 @@ Past = tuple[float, ...]
 class Mlp(Learner):
     suits = "An expert that is smooth in continuous features, with at most a short memory."
 
-    window: int = setting(5, "steps that it sees, this one included", at_least=1, at_most=100)
-    width: int = setting(64, "units in a hidden layer", at_least=1, at_most=2048)
-    depth: int = setting(2, "hidden layers", at_least=1, at_most=8)
-    passes: int = setting(20, "over the examples; more if they are few", at_least=1)
+    window: int = setting(5, "Steps that it sees, this one included.", at_least=1, at_most=100)
+    width: int = setting(64, "Units in a hidden layer.", at_least=1, at_most=2048)
+    depth: int = setting(2, "Hidden layers.", at_least=1, at_most=8)
+    passes: int = setting(20, "Passes over the examples; more if they are few.", at_least=1)
 
     def fit(self, episodes: Sequence[Episode], *, seed: int) -> "Perceptron":
         dataset = Dataset.of(episodes)
@@ -135,25 +136,44 @@ class Perceptron(ScoringModel[Past]):
         return (*percept, *action, *memory)[: self._past]
 
     def scores(self, memory: Past, row: Row) -> Sequence[float]:
-        signal = np.concatenate([self.inputs.encode(np.array(row)), memory])
-        for weights, biases in self.layers[:-1]:
-            signal = np.maximum(signal @ weights + biases, 0.0)
         weights, biases = self.layers[-1]
-        scores: list[float] = (signal @ weights + biases).tolist()
+        scores: list[float] = (self._signals(memory, row)[-1] @ weights + biases).tolist()
         return scores
 
-    def grounds(self, memory: Past, row: Row) -> str:
-        return f"the network's output for the last {self._window} steps"
+    def _signals(self, memory: Past, row: Row) -> list[Floats]:
+        """What enters each layer."""
+        signals = [np.concatenate([self.inputs.encode(np.array(row)), memory])]
+        for weights, biases in self.layers[:-1]:
+            signals.append(np.maximum(signals[-1] @ weights + biases, 0.0))
+        return signals
 
-    def explain(self) -> Explanation:
+    def grounds(self, memory: Past, row: Row) -> str:
+        """The inputs that most lift the best action over the next: each one times its slope."""
+        ranked = np.argsort(self.scores(memory, row))[::-1]
+        signals, last = self._signals(memory, row), self.layers[-1][0]
+        slope = last[:, ranked[0]] - last[:, ranked[:2][-1]]
+        for (weights, _), output in zip(self.layers[-2::-1], signals[:0:-1], strict=True):
+            slope = weights @ (slope * (output > 0))
+        lifts = self._by_name(slope * signals[0]).most_common(3)
+        telling = ", ".join(name for name, lift in lifts if lift > 0)
+        best = self.schema.action_names[ranked[0]]
+        return f"{best} rests most on {telling}" if telling else "the network's biases alone"
+
+    def _by_name(self, numbers: Floats) -> Counter[str]:
+        """From a number for each input, the sums for each feature and action of the window."""
         names = [self.schema.feature_names[place] for place in self.inputs.places]
         earlier = [*names, *["the action"] * len(self.schema.actions)]
         names += [f"{name} {lag} back" for lag in range(1, self._window) for name in earlier]
-        strengths = dict.fromkeys(names, 0.0)
-        for name, strength in zip(names, (self.layers[0][0] ** 2).sum(axis=1), strict=True):
-            strengths[name] += strength
+        sums: Counter[str] = Counter()
+        for name, number in zip(names, numbers.tolist(), strict=True):
+            sums[name] += number
+        return sums
+
+    def explain(self) -> Explanation:
+        first = self.layers[0][0]
+        strengths = self._by_name((first**2).sum(axis=1))
         sizes = " x ".join(str(len(biases)) for _, biases in self.layers)
-        lines = [f"A network of {len(names)} x {sizes} units over the last {self._window} steps."]
+        lines = [f"A network of {len(first)} x {sizes} units, on {counted(self._window, 'step')}."]
         if total := sum(strengths.values()):
             leading = shares({name: each / total for name, each in strengths.items()}, most=10)
             lines.append(f"Shares of the first layer's weights: {leading}.")

@@ -20,8 +20,8 @@ from brain.settings import setting
 class Bn(StaticLearner):
     suits = "A reactive expert with a few discrete features, all of whose percepts you recorded."
 
-    rows: int = setting(4096, "the most rows of the action's table", at_least=1, at_most=100_000)
-    smoothing: float = setting(0.0, "added to every count", at_least=0, at_most=1e6)
+    rows: int = setting(4096, "The most rows of the action's table.", at_least=1, at_most=100_000)
+    smoothing: float = setting(0.0, "Added to every count.", at_least=0, at_most=1e6)
 
     def fit(self, episodes: Sequence[Episode], *, seed: int) -> Network:
         from brain.learners.probabilistic.grid_search import full_grid, search_grid

@@ -9,7 +9,7 @@ import numpy as np
 from brain.explanation import Explanation, StateDiagram, Transition
 from brain.learners.dataset import NO_ACTION
 from brain.learners.probabilistic.grid import Codes, stored_codes
-from brain.learners.scoring import Floats, shares, stored
+from brain.learners.scoring import Floats, counted, shares, stored
 from brain.model import Learner
 from brain.settings import setting
 
@@ -22,9 +22,9 @@ _LINES_PER_STATE = 8
 
 @dataclass(frozen=True)
 class HiddenStateLearner(Learner):
-    states: int = setting(8, "the most hidden states", at_least=1, at_most=64)
-    restarts: int = setting(4, "random starts of EM for each size", at_least=1)
-    rounds: int = setting(150, "the most rounds of EM", at_least=1)
+    states: int = setting(8, "The most hidden states.", at_least=1, at_most=64)
+    restarts: int = setting(4, "Random starts of EM for each size.", at_least=1)
+    rounds: int = setting(150, "The most rounds of EM.", at_least=1)
 
 
 class Belief(NamedTuple):
@@ -87,7 +87,7 @@ class Chain:
         order = np.lexsort((-visits, np.arange(self.states) != opening.argmax())).tolist()
         lines = [f"Hidden states: {self.states}." if self.states > 1 else "It needs no memory."]
         for state in order:
-            lines.append(f"In {_name(state)} ({visits[state]:,.0f} steps):")
+            lines.append(f"In {_name(state)} ({counted(visits[state], 'step')}):")
             counts = self.acts[:, state].sum(axis=1)
             for symbol in np.argsort(-counts)[:_LINES_PER_STATE].tolist():
                 if counts[symbol] >= 0.5:

@@ -30,7 +30,7 @@ from brain.settings import setting
 class Dbn(HiddenStateLearner):
     suits = "An expert with a few hidden states, which its percepts and actions drive."
 
-    rows: int = setting(256, "the most percepts that it tells apart", at_least=1, at_most=100_000)
+    rows: int = setting(256, "The most percepts that it tells apart.", at_least=1, at_most=100_000)
 
     def fit(self, episodes: Sequence[Episode], *, seed: int) -> "DbnModel":
         from brain.learners.probabilistic.em import Lessons, previous_actions

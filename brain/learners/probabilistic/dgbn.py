@@ -34,9 +34,11 @@ _ANY_PERCEPT = 0  # the chain's one symbol: here the state depends on actions al
 class Dgbn(HiddenStateLearner):
     suits = "An expert with continuous features, whose hidden state follows its own actions."
 
-    components: int = setting(16, "Gaussians for a feature under an action", at_least=1, at_most=32)
+    components: int = setting(
+        16, "Gaussians for a feature under an action.", at_least=1, at_most=32
+    )
     smoothing: float = setting(
-        0.01, "added to a discrete feature's counts", at_least=0, at_most=1e6
+        0.01, "Added to a discrete feature's counts.", at_least=0, at_most=1e6
     )
 
     def fit(self, episodes: Sequence[Episode], *, seed: int) -> "DgbnModel":

@@ -91,7 +91,10 @@ class Scale:
         return (*labels, "not observed") if self.missing else tuple(labels)
 
     def describe(self, level: int) -> str:
-        return f"{self.feature.name} {'unknown' if level == UNKNOWN else self.labels[level]}"
+        if level == UNKNOWN:
+            return f"{self.feature.name} unknown"
+        one_value = self.discrete and level < len(self.marks)
+        return f"{self.feature.name}{'=' if one_value else ' '}{self.labels[level]}"
 
     def to_data(self) -> dict[str, Any]:
         return {

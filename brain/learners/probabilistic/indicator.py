@@ -27,8 +27,8 @@ _MOST_FLAGS = 4
 class Indicator(StaticLearner):
     suits = "A reactive expert that acts on what it cannot see, such as a ball out of view."
 
-    rows: int = setting(256, "the most rows of the action's table", at_least=16, at_most=100_000)
-    smoothing: float = setting(0.01, "added to every count", at_least=0, at_most=1e6)
+    rows: int = setting(256, "The most rows of the action's table.", at_least=16, at_most=100_000)
+    smoothing: float = setting(0.01, "Added to every count.", at_least=0, at_most=1e6)
 
     def fit(self, episodes: Sequence[Episode], *, seed: int) -> Network:
         from brain.learners.probabilistic.grid_search import search_grid

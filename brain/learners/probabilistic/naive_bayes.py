@@ -22,8 +22,8 @@ from brain.settings import setting
 class NaiveBayes(StaticLearner):
     suits = "A reactive expert and little data: it guesses well at percepts that it never saw."
 
-    smoothing: float = setting(0.01, "added to every count", at_least=0, at_most=1e6)
-    components: int = setting(1, "Gaussians for a feature under an action", at_least=1, at_most=32)
+    smoothing: float = setting(0.01, "Added to every count.", at_least=0, at_most=1e6)
+    components: int = setting(1, "Gaussians for a feature under an action.", at_least=1, at_most=32)
 
     def fit(self, episodes: Sequence[Episode], *, seed: int) -> Network:
         dataset = Dataset.of(episodes)

@@ -12,7 +12,7 @@ from brain.learners.dataset import Dataset
 from brain.learners.parameters import Parameters
 from brain.learners.probabilistic.evidence import Child, Evidence
 from brain.learners.probabilistic.grid import UNKNOWN, Grid
-from brain.learners.scoring import Floats, Row, ScoringModel, logarithm, shares, stored
+from brain.learners.scoring import Floats, Row, ScoringModel, counted, logarithm, shares, stored
 from brain.model import Data, Learner
 from brain.schema import Schema
 
@@ -85,7 +85,7 @@ class Network(ScoringModel[None]):
         cell = self.parents.cell(row)
         grounds = self.evidence.grounds(self.scores(None, row), row, self.schema.action_names)
         if cell:
-            lessons = "" if UNKNOWN in cell else f" ({self._counts[cell]:,.0f} examples)"
+            lessons = "" if UNKNOWN in cell else f" ({counted(self._counts[cell], 'step')})"
             grounds.insert(0, self.parents.describe(cell) + lessons)
         return "; ".join(grounds) or "how often the expert did each"
 
@@ -98,9 +98,10 @@ class Network(ScoringModel[None]):
         for row in np.argsort(-self.counts, kind="stable")[: min(seen, _ROWS_SHOWN)]:
             cell = [int(level) for level in np.unravel_index(row, self.parents.shape)]
             odds = shares(dict(zip(actions, self.table[row].tolist(), strict=True)), most=5)
-            lines.append(f"  {self.parents.describe(cell)}: {odds} ({self.counts[row]:,.0f} steps)")
+            steps = counted(self.counts[row], "step")
+            lines.append(f"  {self.parents.describe(cell)}: {odds} ({steps})")
         if seen > _ROWS_SHOWN:
-            lines.append(f"  and {seen - _ROWS_SHOWN:,} rarer rows")
+            lines.append(f"  and {counted(seen - _ROWS_SHOWN, 'rarer row')}")
         return Explanation((*lines, *self.evidence.describe(actions)))
 
     def to_bif(self) -> str:

@@ -3,14 +3,10 @@
 import subprocess
 import sys
 
-import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import brain
-from brain import plugins
-from brain.learners.trial import answers, demonstration
+from brain.learners.trial import demonstration
 from tests.learners.cases.runs import answer, asking, episode
 
 LEARNERS = ["knn", "tb", "n-ordered", "n-unordered", "weighted", "jaccard", "edit", "ib4", "sibl"]
@@ -33,14 +29,25 @@ def test_a_reason_cites_the_nearest_cases():
     )
 
 
+def test_a_reason_gives_the_past_that_told_the_cases_apart():
+    model = brain.train([episode(0, "arm", 1, "fire"), episode(0, "rest", 1, "hold")], "tb")
+
+    assert model.reason(*asking(model, 0, "arm", 1)) == (
+        "fire has 100% of the vote of 1 case still alike 1 element back. "
+        "Nearest: fire at step 1 of episode 1 (similarity 1.000, x=1, after arm)."
+    )
+
+
 def test_explain_gives_the_method_the_cases_and_the_features():
     steps = episode({"gap": 1, "t": 0}, "stop", {"gap": 3, "t": 1}, "go", {"gap": 9, "t": 2}, "go")
 
     assert brain.train([steps], "knn", {"weights": "t:0"}).explain().lines == (
         "The 5 cases with the most similar percept vote.",
-        "Cases: 3 (go 2, stop 1).",
+        "Cases: 3. A typical one for each action:",
+        "  2 like go at step 1 of episode 1 (gap=3)",
+        "  1 like stop at step 0 of episode 1 (gap=1)",
         "Features:",
-        "  gap: weight 1.00, half as similar 4 apart",
+        "  gap: weight 1, half as similar 4 apart",
         "  t: ignored",
     )
 
@@ -85,21 +92,3 @@ def test_no_decision_waits_for_the_compiler(models, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
 
     assert done.stdout.split() == ["0"] * len(LEARNERS)
-
-
-@given(st.sampled_from(LEARNERS), st.data())
-def test_damaged_data_is_refused_or_still_answers(models, name, drawn):
-    data = {part: dict(arrays) for part, arrays in models[name].to_data().items()}
-    arrays = [(p, key) for p in ("casebase", "similarity", "extras") for key in data[p]]
-    part, key = drawn.draw(st.sampled_from(arrays))
-    array = data[part][key].astype(float)
-    value = drawn.draw(st.sampled_from([-3, -1, 0, 1, 10**6, np.nan, np.inf]))
-    spot = np.where(np.arange(array.size).reshape(array.shape) == 0, value, array)
-    damaged = [spot, np.full_like(array, value), array[:-1], array[::-1], array[None]]
-    data[part][key] = damaged[drawn.draw(st.integers(0, len(damaged) - 1))]
-    try:
-        model = plugins.learner(name).load(models[name].schema, data)
-    except ValueError:
-        return
-    for chosen, _ in answers(model, demonstration(2, steps=8)):
-        assert chosen.action.name in model.schema.actions

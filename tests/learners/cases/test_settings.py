@@ -120,7 +120,7 @@ def test_learned_weights_see_through_features_that_do_not_matter(learner):
     )
 
     assert accuracy(learned, test) > max(0.93, accuracy(plain, test) + 0.05)
-    assert learned.explain().lines[3].startswith("  x: weight")
+    assert "Features:\n  x: weight" in str(learned.explain())
 
 
 def test_balancing_brings_out_a_rare_action():

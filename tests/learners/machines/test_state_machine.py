@@ -29,17 +29,17 @@ def arrows(model):
 
 @pytest.mark.parametrize("run", [R1, R2])
 def test_algorithm_4_makes_the_chains_of_figures_2_5_and_2_7(run):
-    chain = {(str(n), f"view e{e}: {a}", str(n + 1)) for n, (e, a) in enumerate(run, 1)}
+    chain = {(str(n), f"view=e{e}: {a}", str(n + 1)) for n, (e, a) in enumerate(run, 1)}
     assert arrows(machine(run, "simple")) == chain
 
 
 @pytest.mark.parametrize(("run", "up", "down"), [(R1, "1", "2"), (R2, "2", "1")])
 def test_algorithm_5_makes_figure_2_6_from_either_run(run, up, down):
     assert arrows(machine(run)) == {
-        (up, f"view e{OPEN}: up", up),
-        (up, f"view e{NORTH}: down", down),
-        (down, f"view e{OPEN}: down", down),
-        (down, f"view e{SOUTH}: up", up),
+        (up, f"view=e{OPEN}: up", up),
+        (up, f"view=e{NORTH}: down", down),
+        (down, f"view=e{OPEN}: down", down),
+        (down, f"view=e{SOUTH}: up", up),
     }
 
 

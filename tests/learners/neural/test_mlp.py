@@ -27,6 +27,14 @@ def test_it_sees_as_far_back_as_its_window(window, least, most):
     assert least <= accuracy(echo, {"window": window}) <= most
 
 
+def test_its_reason_names_the_input_that_decides():
+    model = brain.train(map(echo, range(5)), "mlp", {"window": 3})
+    steps = list(brain.replay(model, echo(99)))[5:]
+    reasons = [model.reason(memory, s.seen) for s, memory in steps if s.action.name != "rest"]
+
+    assert sum("rests most on colour 2 back" in each for each in reasons) > 0.8 * len(reasons)
+
+
 def test_it_learns_two_actions_from_an_exact_value():
     def episode(seed):
         chance = random.Random(seed)
