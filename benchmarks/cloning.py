@@ -24,8 +24,8 @@ def demonstrations(client: Client, expert: str, options: Options, seed: int) -> 
 
 
 @contextmanager
-def served(model: brain.Model) -> Iterator[tuple[Path, str]]:
-    """The model's file, and the address of a real `brain serve` that holds it."""
+def served(model: brain.Model) -> Iterator[str]:
+    """The address of a real `brain serve` that holds the model."""
     with TemporaryDirectory() as folder:
         path = Path(folder, "clone.brain")
         brain.save(model, path)
@@ -34,6 +34,6 @@ def served(model: brain.Model) -> Iterator[tuple[Path, str]]:
             command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
         ) as server:
             try:
-                yield path, server.stdout.readline().split()[-1]
+                yield server.stdout.readline().split()[-1]
             finally:
                 server.terminate()

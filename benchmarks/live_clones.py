@@ -63,7 +63,7 @@ def run(trial: Trial, seed: int) -> dict[str, object]:
     with ExitStack() as held:
         clone: brain.Agent = brain.LocalAgent(model)
         if trial.over_socket:
-            _, address = held.enter_context(served(model))
+            address = held.enter_context(served(model))
             clone = held.enter_context(brain.connect(address))
         expert = brain.open_expert(client, trial.expert)
         unseen = {**options, "episodes": trial.episodes}

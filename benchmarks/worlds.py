@@ -1,38 +1,49 @@
 """Steps a second of a clone in each built-in world, at two sizes and through each interface.
 
 The baseline is what one would otherwise write: a scikit-learn tree's `predict` in a bare loop
-over the same world. The command's time includes starting Python. The socket is a real
+over the same world. The commands' times include starting Python. The socket is a real
 `brain serve`, asked one step at a time.
 """
 
-import json
-import subprocess
+import secrets
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import perf_counter
+from typing import NamedTuple
 
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+import click
 
 import brain
-from benchmarks.cloning import BRAIN, client_named, demonstrations, served
+from benchmarks.cloning import client_named, served
+from benchmarks.processes import BRAIN, cost_of
 from brain import Action, Episode, Options, Profile, WorldClient
 from brain.reports.outcome import record_lines
 from brain.world import episode_seed, situation
 
 GAMES = [
-    ("vacuum", "zigzag", 5),
-    ("obstacle", "toggle", 5),
-    ("gym", "cartpole", 25),
-    ("gym", "pendulum", 25),
+    ("vacuum", "zigzag", 1000),
+    ("obstacle", "toggle", 1000),
+    ("gym", "cartpole", 200),
+    ("gym", "pendulum", 200),
 ]
-"""Each with the number of episodes that make 5,000 steps."""
-REPEATS = 3
+"""Each with the steps in an episode."""
+SIZES = (4_000, 40_000)
+
+Rule = Callable[[list[object]], Action]
 
 
-def sklearn_policy(episodes: list[Episode]) -> Callable[[list[object]], Action]:
+class Run(NamedTuple):
+    steps_a_second: float
+    megabytes: float | None = None
+
+
+def sklearn_rule(episodes: list[Episode]) -> Rule:
+    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
     steps = [step for episode in episodes for step in episode.steps]
     rows = [list(step.seen.percept.values()) for step in steps]
     if not steps[0].action.params:
@@ -43,65 +54,81 @@ def sklearn_policy(episodes: list[Episode]) -> Callable[[list[object]], Action]:
 
 
 def bare_loop(
-    client: WorldClient, policy: Callable[[list[object]], Action], profile: Profile, given: Options
-) -> int:
+    client: WorldClient, rule: Rule, profile: Profile, given: Options, *, seed: int
+) -> dict[str, int]:
     steps = 0
     for number, options in enumerate(client.schedule(client.with_defaults(given), profile)):
-        with closing(client.world(episode_seed(1, number), options)) as world:
+        with closing(client.world(episode_seed(seed, number), options)) as world:
             for _ in range(options["steps"]):
                 if world.finished:
                     break
-                world.step(policy(list(situation(world.sense()).percept.values())))
+                world.step(rule(list(situation(world.sense()).percept.values())))
                 steps += 1
-    return steps
+    return {"steps": steps}
 
 
-def through_agent(client: WorldClient, agent: brain.Agent, options: Options) -> int:
-    return client.play(agent, options, seed=1)["steps"]
+def commands(
+    name: str, expert: str, length: int, folder: Path, seed: int
+) -> Iterator[tuple[str, Run]]:
+    """It leaves the smaller recording and its model in the folder."""
+    model = folder / "clone.brain"
+    for size in SIZES:
+        game = [name, "--episodes", size // length, "--seed", seed]
+        record = cost_of([*BRAIN, "record", *game, "--expert", expert, "-o", folder / str(size)])
+        yield "brain record", Run(size / record.seconds, record.megabytes)
+        if not model.exists():
+            cost_of([*BRAIN, "train", folder / str(size), "-o", model])
+        play = cost_of([*BRAIN, "play", *game, "--model", model])
+        yield "brain play", Run(size / play.seconds, play.megabytes)
 
 
-def through_command(name: str, model: Path, options: Options) -> int:
-    command = [*BRAIN, "play", name, "--model", model, "--episodes", str(options["episodes"])]
-    return json.loads(subprocess.check_output([*command, "--json"]))["steps"]
-
-
-def rate(play: Callable[[Options], int], episodes: int) -> float:
-    started = perf_counter()
-    return play({"episodes": episodes}) / (perf_counter() - started)
-
-
-def measure(name: str, expert: str, episodes: int) -> list[dict[str, object]]:
-    client = client_named(name)
-    shown = demonstrations(client, expert, {}, seed=0)
-    model = brain.train(shown)
-    with served(model) as (path, address), brain.connect(address) as remote:
+def calls(name: str, length: int, folder: Path, seed: int) -> Iterator[tuple[str, Run]]:
+    client, model = client_named(name), brain.load(folder / "clone.brain")
+    rule = sklearn_rule(brain.read(folder / str(SIZES[0])))
+    with served(model) as address, brain.connect(address) as remote:
         ways = {
-            "baseline": partial(bare_loop, client, sklearn_policy(shown), remote.profile),
-            "python": partial(through_agent, client, brain.LocalAgent(model)),
-            "command": partial(through_command, name, path),
-            "socket": partial(through_agent, client, remote),
+            "baseline": partial(bare_loop, client, rule, remote.profile),
+            "python": partial(client.play, brain.LocalAgent(model)),
+            "socket": partial(client.play, remote),
         }
-        # In turns, so that a busy moment hurts them all alike. A large run is its own average.
-        small = [{way: rate(ways[way], episodes) for way in ways} for _ in range(REPEATS)]
-        best = {way: max(turn[way] for turn in small) for way in ways}
-        large = {way: rate(play, 10 * episodes) for way, play in ways.items()}
-    return [
-        {
-            "world": f"{name} {expert}",
-            "way": way,
-            "steps/s at 1x": round(best[way]),
-            "at 10x": round(large[way]),
-            "times baseline at 10x": round(large[way] / large["baseline"], 1),
-            "cost of 10x": round(10 * best[way] / large[way], 1),
-        }
-        for way in ways
-    ]
+        for size in SIZES:
+            for way, play in ways.items():
+                play({"episodes": 1}, seed=seed)
+                started = perf_counter()
+                steps = play({"episodes": size // length}, seed=seed)["steps"]
+                yield way, Run(steps / (perf_counter() - started))
 
 
-def main() -> None:
-    rows = [row for game in GAMES for row in measure(*game)]
+@click.command(help=__doc__)
+@click.option("--seed", default=secrets.randbelow(2**31), help="Fresh unless given.")
+def main(seed: int) -> None:
+    with TemporaryDirectory() as top:
+        # All the commands come first, while this process is too small to count in their memory.
+        runs = {
+            expert: list(commands(name, expert, length, Path(top, expert), seed))
+            for name, expert, length in GAMES
+        }
+        for name, expert, length in GAMES:
+            runs[expert] += calls(name, length, Path(top, expert), seed)
+    rows = []
+    for expert, measured in runs.items():
+        for way, large in dict(measured).items():
+            small = next(run for each, run in measured if each == way)
+            baseline = dict(measured)["baseline"]
+            rows.append(
+                {
+                    "expert": expert,
+                    "way": way,
+                    "steps/s": round(large.steps_a_second),
+                    "times baseline": round(large.steps_a_second / baseline.steps_a_second, 1),
+                    "time of 10x": round(10 * small.steps_a_second / large.steps_a_second, 1),
+                    "MB at 1x": small.megabytes,
+                    "MB at 10x": large.megabytes,
+                }
+            )
+    print(f"Seed {seed}; 1x is {SIZES[0]:,} steps, and rates are at 10x.")
     print("\n".join(record_lines(rows, most=len(rows))))
-    sys.exit(any(row["times baseline at 10x"] < 2 for row in rows if row["way"] == "python"))
+    sys.exit(any(row["times baseline"] < 2 for row in rows if row["way"] == "python"))
 
 
 if __name__ == "__main__":

@@ -112,6 +112,9 @@ command = games.ClientCommands(
     _command_for,
     """Play a game with a served model, a model file or an expert.
 
+    A game of your own needs no client here: it can ask `brain serve` directly, through
+    brain.connect() in Python or a ZeroMQ socket in any language.
+
     \b
     Example:
       brain play soccer --server 127.0.0.1:6000

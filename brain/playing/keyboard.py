@@ -4,8 +4,8 @@ import os
 import re
 import sys
 import textwrap
-from collections.abc import Collection, Iterator
-from itertools import chain, count
+from collections.abc import Collection
+from itertools import count
 from threading import Lock
 
 from brain.action import Action
@@ -15,7 +15,7 @@ from brain.episode import Meta
 from brain.errors import SchemaError
 from brain.policy import Decision
 
-_KEY = re.compile(r"\x1b[\[O][0-9;]*.|.", re.DOTALL)
+_ESCAPED_KEY = re.compile(r"\x1b[\[O][0-9;]*.")
 _ARROWS = {"A": "up", "B": "down", "C": "right", "D": "left"}
 _PARAMETER = re.compile(r"\s+([^\s=]+)\s*=\s*([-+]?(?:\d+\.?\d*|\.\d+))(?!\S)")
 _END_OF_INPUT = "\x04"
@@ -31,7 +31,7 @@ class Keyboard(Agent):
         self.has_quit = False
         self.client = client
         self._episodes = count(1)
-        self._keys = chain.from_iterable(map(key_names, iter(_read_keys, "")))
+        self._unread = ""
         self._one_at_a_time = Lock()  # a team's players may ask from several threads
 
     def episode(
@@ -40,42 +40,45 @@ class Keyboard(Agent):
         return _KeyboardEpisode(self, next(self._episodes), meta or {})
 
     def ask(self, screen: str, choices: Collection[str] | None) -> Action:
-        """One of `choices`: by a key if each has one, and else by its typed name."""
+        """One of `choices`: by a key, or by its typed name after `:` or where none has a key."""
         actions = {key: Action.of(meaning) for key, meaning in self.client.keys.items()}
         keys = {k: each for k, each in actions.items() if choices is None or each.name in choices}
         with self._one_at_a_time:
-            if not self.has_quit:
-                _show(screen, clear=True)
-                pressing = keys and {each.name for each in keys.values()}.issuperset(choices or ())
-                if action := self._pressed(keys) if pressing else self._typed(choices):
-                    return action
-            self.has_quit = True
-        raise StopPlaying
+            if self.has_quit:
+                raise StopPlaying
+            _show(screen, clear=True)
+            try:
+                return (self._pressed(keys) if keys else None) or self._typed(choices)
+            except StopPlaying:
+                self.has_quit = True
+                raise
 
     def _pressed(self, keys: dict[str, Action]) -> Action | None:
         meanings = (
             f"{action} [{'/'.join(key for key in keys if keys[key] == action)}]"
             for action in dict.fromkeys(keys.values())
         )
-        _show(f"{'  '.join(meanings)}  quit [q]")
-        for key in self._keys:
+        _show(f"{'  '.join(meanings)}  type [:]  quit [q]")
+        while True:
+            key, self._unread = first_key(self._unread or _read_keys() or _END_OF_INPUT)
             if action := keys.get(key) or keys.get(key.lower()):
                 return action
+            if key == ":":
+                return None
             if key.lower() in ("q", _END_OF_INPUT):
-                break
-        return None
+                raise StopPlaying
 
-    def _typed(self, choices: Collection[str] | None) -> Action | None:
+    def _typed(self, choices: Collection[str] | None) -> Action:
         names = f"one of {' '.join(choices):.600}" if choices else "an action"
         _show(textwrap.fill(f"Type {names}, or q to quit. Parameters follow as KEY=NUMBER.", 79))
-        for line in filter(None, map(str.strip, iter(_read_line, ""))):
+        while line := self._unread or _read_line():
+            self._unread = ""
             try:
-                return typed_action(line, choices)
+                if line.strip():
+                    return typed_action(line, choices)
             except SchemaError as error:
                 print(error, file=sys.stderr)
-            except StopPlaying:
-                break
-        return None
+        raise StopPlaying
 
 
 def _read_line() -> str:
@@ -98,13 +101,11 @@ def _read_keys() -> str:
         termios.tcsetattr(source, termios.TCSANOW, before)
 
 
-def key_names(typed: str) -> Iterator[str]:
-    """Each key in what a terminal sent: a character, `space`, or an arrow such as `left`."""
-    for key in _KEY.findall(typed):
-        if len(key) > 1:
-            yield _ARROWS.get(key[-1], key)
-        else:
-            yield "space" if key == " " else key
+def first_key(typed: str) -> tuple[str, str]:
+    """A character, `space` or an arrow such as `left`, and the rest of what a terminal sent."""
+    if escaped := _ESCAPED_KEY.match(typed):
+        return _ARROWS.get(escaped[0][-1], escaped[0]), typed[escaped.end() :]
+    return "space" if typed[0] == " " else typed[0], typed[1:]
 
 
 def typed_action(line: str, choices: Collection[str] | None) -> Action:

@@ -11,13 +11,19 @@ from hypothesis import strategies as st
 
 import brain
 from brain import Action
-from brain.playing.keyboard import key_names, typed_action
+from brain.playing.keyboard import first_key, typed_action
 
 RECORD = ["record", "vacuum", "--expert", "keyboard", "-o", "mine"]
 
 
 def actions(folder):
     return [[step.lesson.name for step in episode.steps] for episode in brain.read(folder)]
+
+
+def key_names(typed):
+    while typed:
+        key, typed = first_key(typed)
+        yield key
 
 
 def test_arrows_are_read_in_both_of_a_terminals_modes():
@@ -58,7 +64,7 @@ def test_actions_without_keys_are_typed_and_a_typo_is_asked_again(cli, tmp_path)
 
 
 def test_piped_keys_play_across_episodes_until_q(cli, tmp_path):
-    done = cli(*RECORD, "--steps", 3, "--json", input="wD?\r\n \x1b[Bqaaa")
+    done = cli(*RECORD, "--steps", 3, "--json", input="wD?\r\n:stand\n\x1b[Bqaaa")
     assert actions(tmp_path / "mine") == [["up", "right", "stand"], ["down"]]
     assert json.loads(done.stdout)["steps"] == 4
 
