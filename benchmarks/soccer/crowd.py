@@ -3,7 +3,6 @@
 A decision is in time if the server's own log has its command at the cycle of its percept.
 """
 
-import subprocess
 from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,14 +10,25 @@ from tempfile import TemporaryDirectory
 import click
 
 import brain
-from benchmarks.cloning import BRAIN, client_named, demonstrations
-from benchmarks.soccer.goals import REAL, series
-from benchmarks.soccer.processes import received
+from benchmarks.cloning import client_named, demonstrations
+from benchmarks.soccer.processes import REAL, received, recording_server, series
 from brain.clients.rcss_bridge.logs.matchlog import Shirt
 
 
+def in_time(episode: brain.Episode, logged: list[tuple[int, str, list[float]]]) -> int:
+    def key(time: int, name: str, values: list[float]) -> tuple[object, ...]:
+        return time, name, *sorted(round(value, 4) for value in values)
+
+    sent = Counter(
+        key(step.scene["time"], step.action.name, step.action.params.values())
+        for step in episode.steps
+        if step.action is not None
+    )
+    return (sent & Counter(key(*command) for command in logged)).total()
+
+
 @click.command(help=__doc__)
-@click.option("--cycles", default=3000)
+@click.option("--cycles", default=800)
 @click.option("--every-cycle", is_flag=True, help="Decide in every cycle, not at Krislet's pace.")
 def main(cycles: int, every_cycle: bool) -> None:
     model = brain.train(demonstrations(client_named("soccer"), "krislet", {"matches": 2}, seed=0))
@@ -26,36 +36,15 @@ def main(cycles: int, every_cycle: bool) -> None:
     with TemporaryDirectory() as scratch:
         path, traces, logs = (Path(scratch, name) for name in ("model", "traces", "logs"))
         brain.save(model, path)
-        serve = [
-            *BRAIN,
-            "serve",
-            "--model",
-            path,
-            "--record",
-            traces,
-            "--bind",
-            "tcp://127.0.0.1:0",
-        ]
-        with subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-            try:
-                address = server.stdout.readline().split()[-1].decode()
-                how = "--players", 11, "--matches", 1, "--cycles", cycles, "--real-time", *pace
-                report = series(address, address, *how, *REAL, "--logs", logs)
-            finally:
-                server.terminate()
-        logged, decisions, in_time = received(logs), 0, 0
-        for episode in brain.read(traces):
-            shirt = Shirt(episode.meta["team"], episode.meta["number"])
-            asked = Counter(step.scene["time"] for step in episode.steps)
-            decisions += asked.total()
-            in_time += (asked & Counter(time for time, _, _ in logged[shirt])).total()
-    asked, late = (
-        report["home"][key] + report["away"][key] for key in ("decisions", "late_cycles")
-    )
-    print(
-        f"{asked:,} decisions, {decisions:,} in the trace, {late} late cycles by the players' count"
-    )
-    print(f"{in_time:,} reached the server within their cycle: {in_time / decisions:.3%}")
+        with recording_server(path, traces) as address:
+            how = "--players", 11, "--matches", 1, "--cycles", cycles, "--real-time", *pace
+            report = series(address, address, *how, *REAL, "--logs", logs)
+        logged, episodes = received(logs), brain.read(traces)
+    recorded = sum(len(episode.steps) for episode in episodes)
+    prompt = sum(in_time(e, logged[Shirt(e.meta["team"], e.meta["number"])]) for e in episodes)
+    asked, late = (report["home"][k] + report["away"][k] for k in ("decisions", "late_cycles"))
+    print(f"{asked:,} decisions, {recorded:,} in the trace; the players count {late} late cycles")
+    print(f"{prompt:,} reached the server within their cycle: {prompt / asked:.3%}")
 
 
 if __name__ == "__main__":

@@ -1,66 +1,73 @@
 """Goals of clones and of their experts in synch mode: python -m benchmarks.soccer.goals [PART]...
 
-`solo` and `learners` train on $BRAIN_DATA/soccer/java-krislet/classic.
+`solo`, `files` and `learners` train on $BRAIN_DATA/soccer/java-krislet/classic.
 """
 
-import json
 import os
-import subprocess
+from functools import cache, partial
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import click
 
 import brain
-from benchmarks.cloning import BRAIN, client_named, demonstrations, served
-
-REAL = ("--on", "rcssserver")
-
-
-def series(*arguments: object) -> dict[str, Any]:
-    command = [*BRAIN, "soccer", "match", *map(str, arguments), "--json"]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+from benchmarks.cloning import client_named, demonstrations
+from benchmarks.soccer.processes import REAL, play_alone, recording_server, series
+from brain.clients.rcss_bridge.matches.rcssserver import Rcssserver
+from brain.clients.rcss_bridge.options import FULL_MATCH
 
 
-def alone(label: str, *arguments: object) -> float:
-    """Five matches on each side."""
-    team = series(*arguments, "--matches", 10)["home"]
-    low, high = team["goals_per_match_95"]
-    print(f"{label:44} {team['goals_per_match']:5.1f} goals a match ({low:.1f} to {high:.1f})")
-    return team["goals_per_match"]
+@cache
+def expert_goals() -> float:
+    goals = series("krislet", "--matches", 10, *REAL)["home"]["goals_per_match"]
+    print(f"{'krislet':36} {goals:5.1f} goals a match", flush=True)
+    return goals
 
 
-def java_logs(**options: object) -> list[brain.Episode]:
+def tell(label: str, goals: float) -> None:
+    print(f"{label:36} {goals:5.1f} goals a match, {goals / expert_goals():.1%}", flush=True)
+
+
+def alone(label: str, model: brain.Model, folder: Path, matches: int = 4) -> None:
+    brain.save(model, folder / "model")
+    tell(label, series(folder / "model", "--matches", matches, *REAL)["home"]["goals_per_match"])
+
+
+def java_logs() -> Path:
     if "BRAIN_DATA" not in os.environ:
         raise click.UsageError("Set BRAIN_DATA to the folder of real traces.")
-    return brain.read(
-        Path(os.environ["BRAIN_DATA"], "soccer/java-krislet/classic"), options=options
-    )
+    return Path(os.environ["BRAIN_DATA"], "soccer/java-krislet/classic")
 
 
 def solo(folder: Path) -> None:
-    expert = alone("krislet on rcssserver", "krislet", *REAL)
-    pitch = alone("krislet on the built-in pitch", "krislet")
-    with served(brain.train(java_logs())) as (_, address):
-        clone = alone("served clone of the Java logs", address, *REAL)
-    print(f"pitch / rcssserver {pitch / expert:.3f}, clone / expert {clone / expert:.3f}")
+    brain.save(brain.train(brain.read(java_logs())), folder / "model")
+    with recording_server(folder / "model", folder / "out") as address:
+        played = [
+            play_alone(Rcssserver(FULL_MATCH), side, "--connect", address) for side in "lr" * 5
+        ]
+    tell("served clone of the Java logs", fmean(match["goals_for"] for match in played))
+    recorded = sum(len(episode.steps) for episode in brain.read(folder / "out"))
+    print(f"{recorded:,} of its {sum(match['decisions'] for match in played):,} decisions recorded")
+    tell("krislet on the built-in pitch", series("krislet")["home"]["goals_per_match"])
+
+
+def files(folder: Path) -> None:
+    for path in sorted(java_logs().iterdir()):
+        alone(f"clone of {path.name}", brain.train(brain.read(path)), folder)
 
 
 def logs(folder: Path) -> None:
     series("krislet", "krislet", "--matches", 1, "--players", 2, *REAL, "--logs", folder / "logs")
-    brain.save(brain.train(brain.read(folder / "logs", options={"team": "Home"})), folder / "model")
-    expert = alone("krislet on rcssserver", "krislet", *REAL)
-    clone = alone("clone of one match's .rcg and .rcl", folder / "model", *REAL)
-    print(f"clone / expert {clone / expert:.3f}")
+    model = brain.train(brain.read(folder / "logs", options={"team": "Home"}))
+    alone("clone of one match's .rcg and .rcl", model, folder, matches=10)
 
 
 def learners(folder: Path) -> None:
     for percept in ("basic", "full"):
-        episodes = java_logs(percept=percept)
+        episodes = brain.read(java_logs(), options={"percept": percept})
         for learner in ("knn", "naive-bayes", "indicator", "auto"):
-            brain.save(brain.train(episodes, learner), folder / "model")
-            alone(f"{learner}, {percept} percept", folder / "model", *REAL)
+            alone(f"{learner}, {percept} percept", brain.train(episodes, learner), folder)
 
 
 def five_a_side(expert: str, folder: Path) -> None:
@@ -72,16 +79,18 @@ def five_a_side(expert: str, folder: Path) -> None:
     print(
         f"five clones of {expert} against it: {clones['goals']} to {report['away']['goals']}, "
         f"{clones['goal_share']:.1%} of goals ({low:.1%} to {high:.1%}), "
-        f"{clones['late_cycles']} late cycles"
+        f"{clones['late_cycles']} late cycles",
+        flush=True,
     )
 
 
 PARTS = {
     "solo": solo,
+    "files": files,
     "logs": logs,
     "learners": learners,
-    "krislets": lambda folder: five_a_side("krislet", folder),
-    "passers": lambda folder: five_a_side("passer", folder),
+    "krislets": partial(five_a_side, "krislet"),
+    "passers": partial(five_a_side, "passer"),
 }
 
 

@@ -11,8 +11,7 @@ from tempfile import TemporaryDirectory
 import click
 
 import brain
-from benchmarks.soccer.goals import REAL, series
-from benchmarks.soccer.processes import received, recording_proxy
+from benchmarks.soccer.processes import REAL, received, recording_proxy, series
 from brain.clients.rcss_bridge.logs.matchlog import Shirt
 from brain.clients.rcss_bridge.matches.match import OutsideTeam, stage
 from brain.clients.rcss_bridge.matches.rcssserver import Rcssserver

@@ -84,7 +84,7 @@ def _with_the_ball(percept: Percept) -> Action:
     can_shoot = (_number(percept, "opponent_goal_distance") or 0) < 30
     if can_shoot or distance is None or mate is None or distance < 5:
         return _kick(100, goal)
-    return _kick(80, mate)
+    return _kick(3 * distance, mate)  # the ball stops just beyond the team-mate
 
 
 EXPERTS: dict[str, AnyPolicy] = {

@@ -123,27 +123,37 @@ class _Retelling:
             show = self._show(step) if step in looks or step in self._sent else None
             if show is None:
                 pairing.from_server(f"(sense_body {moment[0]} )")
-            else:
-                self._tell(pairing, show, moment[0], with_see=step in looks)
-            if step in self._sent:
-                if show is None:
+                if step in self._sent:
                     pairing.senses.sight_cycle = None
-                for message in self._sent[step]:
-                    pairing.from_player(message)
+                self._speak(pairing, step)
+                continue
+            figure, figures, eyes = (
+                show.figures[self._shirt],
+                show.figures.values(),
+                self._eyes(show),
+            )
+            pairing.from_server(vision.sense_body(moment[0], figure, eyes))
+            pairing.truth = vision.scene(self._side, show.ball, figures)
+            if ages.get(step):  # it answered an earlier see, so it spoke before this cycle's came
+                self._speak(pairing, step)
+            if step in looks:
+                see = vision.see(moment[0], figure, eyes, show.ball, figures, self._rng)
+                pairing.from_server(see)
+            if not ages.get(step):
+                self._speak(pairing, step)
         pairing.close()
         return pairing
 
-    def _tell(self, pairing: Pairing, show: Show, time: int, *, with_see: bool) -> None:
-        figure, figures = show.figures[self._shirt], show.figures.values()
+    def _speak(self, pairing: Pairing, step: int) -> None:
+        for message in self._sent.get(step, ()):
+            pairing.from_player(message)
+
+    def _eyes(self, show: Show) -> Eyes:
         quality, angle = show.views[self._shirt]
-        eyes = min(
+        return min(
             (Eyes(self._synch_see, width, "low" if quality == "l" else "high") for width in VIEWS),
             key=lambda eyes: abs(eyes.angle - angle),
         )
-        pairing.from_server(vision.sense_body(time, figure, eyes))
-        pairing.truth = vision.scene(self._side, show.ball, figures)
-        if with_see:
-            pairing.from_server(vision.see(time, figure, eyes, show.ball, figures, self._rng))
 
     def _show(self, step: int) -> Show | None:
         show = self._match.show(self._match.moments[step]) if step >= 0 else None

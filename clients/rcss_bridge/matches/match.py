@@ -114,7 +114,7 @@ def stage(
                     parties.append(player)
                     players[each].append(player)
             elif each == "l":
-                _claim_left(venue, team)
+                claim_left(venue, team.name)
         venue.kick_off()
         show = held.enter_context(_progress(venue.cycles))
         play_out(parties, venue.real_time, until=lambda: show(venue.time) or venue.done)
@@ -149,9 +149,9 @@ def visit(server: Address, team: Team, *, cycles: int | None, seed: int) -> Resu
     return Result.of(senses.side, (senses.goals_for, senses.goals_against), senses.time, players)
 
 
-def _claim_left(venue: Venue, team: Contender) -> None:
+def claim_left(venue: Venue, team: str) -> None:
     """A player joins and leaves, so that a team that plays alone gets the right side."""
-    nobody = Team.of("Nobody" if team.name != "Nobody" else "Empty", LocalAgent(), 1)
+    nobody = Team.of("Nobody" if team != "Nobody" else "Empty", LocalAgent(), 1)
     with closing(nobody.player(venue.address, 1, 0)) as player:
         join(player, [venue])
 

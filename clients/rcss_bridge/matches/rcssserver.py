@@ -146,6 +146,7 @@ class Rcssserver:
 def _settings(cycles: int, real_time: bool, *, logging: bool) -> dict[str, object]:
     return {
         "synch_mode": str(not real_time).lower(),
+        "synch_micro_sleep": 100,  # by default it spins while the players think
         "half_time": cycles // 20,
         "nr_extra_halfs": 0,
         "penalty_shoot_outs": "false",
