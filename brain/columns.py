@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any, TypeAlias, overload
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from brain.action import Action
 from brain.episode import Situation, Step
+from brain.percept import Value
 
 Column: TypeAlias = NDArray[Any]
 """Floats with NaN for not observed, integers, booleans, or objects with None for not observed."""
@@ -22,7 +24,7 @@ class ColumnSteps(Sequence[Step]):
 
     features: Mapping[str, Column]
     actions: NDArray[np.object_]
-    """Names as `action_name` spells them."""
+    """Names as `action_name` spells them, or empty where nothing was done."""
     params: Mapping[str, NDArray[np.float64]] = field(default_factory=dict)
     """NaN where the step's action has no such parameter."""
 
@@ -30,7 +32,7 @@ class ColumnSteps(Sequence[Step]):
         return len(self.actions)
 
     def lessons(self) -> list[str]:
-        return list(self.actions)
+        return list(filter(None, self.actions.tolist()))
 
     @overload
     def __getitem__(self, index: int) -> Step: ...
@@ -47,15 +49,26 @@ class ColumnSteps(Sequence[Step]):
         )
 
     def __iter__(self) -> Iterator[Step]:
+        for percept, name, params in self.rows():
+            yield Step(Situation(percept), Action(name, params or None) if name else None)
+
+    def rows(self) -> Iterator[tuple[dict[str, Value], str, dict[str, float]]]:
+        """Each step as its percept, its action's name and its parameters."""
         for start in range(0, len(self), _ROWS_AT_ONCE):
             part = self[start : start + _ROWS_AT_ONCE]
-            features = {name: _values(column) for name, column in part.features.items()}
-            params = {name: _values(column) for name, column in part.params.items()}
-            for row, action in enumerate(part.actions):
-                percept = {name: values[row] for name, values in features.items()}
-                given = {name: v[row] for name, v in params.items() if v[row] is not None}
-                yield Step(Situation(percept), Action(action, given or None))
+            rows = zip(part.actions, _maps(part.features), _maps(part.params), strict=False)
+            for name, percept, params in rows:
+                yield percept, name, params and {k: v for k, v in params.items() if v is not None}
 
 
-def _values(column: Column) -> list[Any]:
-    return [None if value != value else value for value in column.tolist()]
+def _maps(columns: Mapping[str, Column]) -> Iterator[dict[str, Any]]:
+    rows = zip(*map(values_in, columns.values()), strict=True) if columns else repeat(())
+    return map(dict, map(zip, repeat(list(columns)), rows))
+
+
+def values_in(column: Column) -> list[Any]:
+    """As a percept holds them, with None for not observed."""
+    values: list[Any] = column.tolist()
+    if column.dtype.kind == "f" and np.isnan(column).any():
+        return [None if value != value else value for value in values]
+    return values

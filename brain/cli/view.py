@@ -1,8 +1,10 @@
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
+from brain import plugins
 from brain.cli import options
 from brain.episode import Episode
 from brain.errors import SettingError
@@ -22,6 +24,7 @@ from brain.traces.text import counted, some_of
     metavar="NAME",
     help="Only this episode, by its name or else its place from 0; may be repeated.",
 )
+@click.option("--client", help="Draw with this client, if the trace does not name its own.")
 @click.option(
     "-o",
     "--output",
@@ -33,6 +36,7 @@ def command(
     traces: tuple[Path, ...],
     model: str | None,
     wanted: tuple[str, ...],
+    client: str | None,
     output: Path | None,
     reading: dict[str, str],
 ) -> None:
@@ -50,7 +54,7 @@ def command(
     policy = open_policy(model) if model else None
     episodes = read(*traces, options=reading)
     chosen = [episode for each in wanted for episode in _called(each, episodes)]
-    page = replay_page(chosen or episodes, policy, title=name)
+    page = replay_page(_drawn_by(client, chosen or episodes), policy, title=name)
     output.parent.mkdir(parents=True, exist_ok=True)
     output.write_text(page, encoding="utf-8", errors="replace")
     click.echo(f"Wrote {output}. Open {output.resolve().as_uri()}")
@@ -62,6 +66,13 @@ def _free_name(stem: str) -> Path:
     if path.is_file() and b'name="generator" content="brain"' not in path.read_bytes()[:1000]:
         raise SettingError(f"{path} exists and is not a replay. Name the page with -o.")
     return path
+
+
+def _drawn_by(client: str | None, episodes: list[Episode]) -> list[Episode]:
+    if client is None:
+        return episodes
+    plugins.load("client", client)  # a misspelt name is an error
+    return [replace(episode, meta={**episode.meta, "client": client}) for episode in episodes]
 
 
 def _called(name: str, episodes: Sequence[Episode]) -> list[Episode]:

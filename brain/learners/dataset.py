@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import lru_cache
+from itertools import chain, pairwise, repeat
 from math import isnan, nan
 
 import numpy as np
 from numpy.typing import NDArray
 
 from brain.action import Action
-from brain.columns import Column, ColumnSteps
+from brain.columns import Column, ColumnSteps, values_in
 from brain.episode import Episode, Step
-from brain.percept import Value
 from brain.schema import Feature, Schema, as_number, category_key
 
 NO_ACTION = -1
@@ -75,7 +75,8 @@ class Dataset:
 
 @dataclass(frozen=True)
 class _ActionColumns:
-    names: list[str | None]
+    names: list[str]
+    """Empty for none."""
     params: Mapping[str, NDArray[np.float64]]
 
     @classmethod
@@ -83,7 +84,7 @@ class _ActionColumns:
         given = [action.params if action else {} for action in actions]
         keys = dict.fromkeys(key for params in given for key in params)
         return cls(
-            [action.name if action else None for action in actions],
+            [action.name if action else "" for action in actions],
             {key: np.array([params.get(key, nan) for params in given]) for key in keys},
         )
 
@@ -156,7 +157,8 @@ def _describe(name: str, columns: Sequence[Column]) -> Feature | None:
     """The feature that these columns show, or None if it is never observed."""
     numeric = [column for column in columns if column.dtype.kind in "fiu"]
     mixed = [column.tolist() for column in columns if column.dtype.kind not in "fiu"]
-    others = [value for part in mixed for _, value in set(_typed(part)) if value is not None]
+    typed = set().union(*(zip(map(type, part), part, strict=True) for part in mixed))
+    others = [value for _, value in typed if value is not None]
     if any(isnan(as_number(value)) for value in others):
         others += [value for column in numeric for value in _observed(column)]
         labels = {value if isinstance(value, str) else category_key(value) for value in others}
@@ -176,18 +178,12 @@ def _observed(column: Column) -> list[float]:
 def _encode_column(feature: Feature, column: Column) -> Column | list[float]:
     if feature.kind != "category" and column.dtype != object:
         return column
-    values = [None if value != value else value for value in column.tolist()]
-    codes = {typed: feature.encode(typed[1]) for typed in set(_typed(values))}
-    return [codes[typed] for typed in _typed(values)]
-
-
-def _typed(values: list[Value]) -> Iterator[tuple[type, Value]]:
-    """A set would take True and 1 for one value."""
-    return zip(map(type, values), values, strict=True)
+    encode = lru_cache(maxsize=None, typed=True)(feature.encode)  # typed, since True == 1
+    return list(map(encode, values_in(column)))
 
 
 def _action_params(parts: Sequence[_ActionColumns]) -> dict[str, tuple[str, ...]]:
-    params: dict[str | None, set[str]] = {}
+    params: dict[str, set[str]] = {}
     for part in parts:
         for name in set(part.names):
             params.setdefault(name, set())
@@ -198,11 +194,10 @@ def _action_params(parts: Sequence[_ActionColumns]) -> dict[str, tuple[str, ...]
 
 
 def _encode_actions(parts: Sequence[_ActionColumns], schema: Schema) -> Actions:
-    known = schema.action_codes
-    codes = [known.get(name or "", NO_ACTION) for part in parts for name in part.names]
+    names = chain.from_iterable(part.names for part in parts)
     keys = sorted({key for params in schema.actions.values() for key in params})
     return Actions(
-        np.array(codes, dtype=np.int32),
+        np.fromiter(map(schema.action_codes.get, names, repeat(NO_ACTION)), np.int32),
         {
             key: np.concatenate([p.params.get(key, np.full(len(p.names), nan)) for p in parts])
             for key in keys

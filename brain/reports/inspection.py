@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 _MOST_VALUES = 50
 _MOST_ROWS = 60
+_VALUES_WIDTH = 60
 
 
 def inspect(episodes: Sequence[Episode]) -> dict[str, Any]:
@@ -47,7 +49,7 @@ def inspect(episodes: Sequence[Episode]) -> dict[str, Any]:
         "actions": _actions(dataset),
         "model_actions": dict(by_models.most_common()),
         "memory": probe and asdict(probe),
-        "suspects": suspects(episodes),
+        "suspects": {name: found.why for name, found in suspects(episodes).items()},
     }
 
 
@@ -143,7 +145,7 @@ def _table(title: str, header: list[str], rows: list[list[str]]) -> "RenderableT
 def _overview(found: Mapping[str, Any]) -> str:
     lengths = " to ".join(f"{n:,}" for n in dict.fromkeys([found["shortest"], found["longest"]]))
     line = f"{counted(found['steps'], 'step')} in {counted(found['episodes'], 'episode')}"
-    line += f" of {lengths} steps" * (found["episodes"] > 1)
+    line += f" of {lengths} steps" if found["episodes"] > 1 else ""
     line += f", from {counted(found['files'], 'file')}."
     if found["examples"] < found["steps"]:
         line += f" An expert's action is known for {found['examples']:,} of the steps."
@@ -154,8 +156,10 @@ def _overview(found: Mapping[str, Any]) -> str:
 
 def _values(about: Mapping[str, Any]) -> str:
     if "values" in about:
-        shown = some_of((f"{value!r} ({n:,})" for value, n in about["values"].items()), 5)
-        return shown + f", {about['distinct']:,} in all" * (about["distinct"] > 5)
+        counts = [f"{value!r:.30} ({n:,})" for value, n in about["values"].items()]
+        shown = sum(width < _VALUES_WIDTH for width in accumulate(len(each) + 2 for each in counts))
+        more: int = about["distinct"] - shown
+        return ", ".join(counts[:shown]) + f" and {more:,} more" * (more > 0)
     if "min" not in about:
         return ""
     if about["min"] == about["max"]:

@@ -17,7 +17,7 @@ import msgspec
 
 from brain.action import Action
 from brain.episode import Meta, Step
-from brain.reports.pages import render
+from brain.reports.pages import as_json, render
 from brain.reports.replay_page import drawings_of, step_data
 
 log = logging.getLogger(__name__)
@@ -64,7 +64,7 @@ class LiveView:
     def add(self, event: dict[str, object]) -> None:
         if self._over:
             return
-        encoded = msgspec.json.encode(event, enc_hook=_plain)
+        encoded = as_json(event)
         self._events.append(encoded)
         self._size += len(encoded)
         if self._size > MOST_BYTES:
@@ -77,7 +77,7 @@ class LiveView:
         events = self._events[start : start + _EVENTS_AT_ONCE]
         last = over and len(events) < _EVENTS_AT_ONCE
         news = {"next": start + len(events), "over": last, "events": list(map(msgspec.Raw, events))}
-        return msgspec.json.encode(news), last
+        return as_json(news), last
 
     def delivered(self) -> None:
         self._delivered.set()
@@ -91,10 +91,6 @@ class LiveView:
         finally:
             self._server.shutdown()
             self._server.server_close()
-
-
-def _plain(value: object) -> object:
-    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 class _LiveEpisode:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from brain.learners.dataset import NO_ACTION, Dataset
 
 _FEWEST_EXAMPLES = 60
-_MOST_STEPS = 30_000
+_MOST_STEPS = 20_000
 _MOST_FEATURES = 200
 _LAGS = 3
 _FOLDS = 3
@@ -69,7 +69,7 @@ def _past(
 
     def latest(where: NDArray[np.bool_]) -> NDArray[np.int64]:
         """For each row, the last row before it where this held."""
-        return np.r_[-1, np.maximum.accumulate(np.where(where, rows, -1))[:-1]]
+        return np.insert(np.maximum.accumulate(np.where(where, rows, -1))[:-1], 0, -1)
 
     yield at(now, rows - 1)
     for lag in range(1, _LAGS + 1):

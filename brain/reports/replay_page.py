@@ -7,23 +7,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from markupsafe import Markup
 
 from brain import plugins
 from brain.action import Action
 from brain.agent import Profile
 from brain.episode import Episode, Step
-from brain.errors import SchemaError, SettingError, TraceError
+from brain.errors import SettingError, TraceError
 from brain.model import Model
 from brain.policy import AnyPolicy, decide
 from brain.progress import track
 from brain.reports.pages import embedded, render
 from brain.schema import with_features
 from brain.traces.line import step_fields
+from brain.traces.matching import require_match
+from brain.traces.text import counted
 
 log = logging.getLogger(__name__)
 
+MOST_EPISODES = 100
 MOST_STEPS = 50_000
 MOST_BYTES = 30 * 2**20
 PARAMETER_TOLERANCE = 0.1
@@ -37,27 +39,32 @@ def replay_page(
     episodes = [episode for episode in episodes if len(episode.steps)]
     if not episodes:
         raise TraceError("there are no steps to replay.")
-    stored: list[dict[str, str]] = []
-    steps = size = 0
-    for episode in episodes:
-        if stored and (steps + len(episode.steps) > MOST_STEPS or size > MOST_BYTES):
-            log.warning(
-                "the page holds the first %s of %s episodes. Choose others with --episode.",
-                *(f"{len(stored):,}", f"{len(episodes):,}"),
-            )
-            break
-        json = embedded(msgspec.json.encode(_episode_data(episode, model)))
-        stored.append({"label": _label(episode), "json": json})
-        steps, size = steps + len(episode.steps), size + len(json)
-    clients = [episode.meta.get("client") for episode in episodes[: len(stored)]]
+    require_match(Profile.of(model), episodes)
+    shown = list(_as_many_as_fit(episodes, model))
+    if len(shown) < len(episodes):
+        log.warning(
+            "the page holds the first %s of %s episodes. Choose others with --episode.",
+            *(f"{len(shown):,}", f"{len(episodes):,}"),
+        )
+    episodes = episodes[: len(shown)]
     return render(
         "replay.html",
         title=title or "Replay",
-        episodes=stored,
-        drawings=drawings_of(clients),
+        episodes=list(zip(_labels(episodes), shown, strict=True)),
+        drawings=drawings_of(episode.meta.get("client") for episode in episodes),
         judged=model is not None,
         live=False,
     )
+
+
+def _as_many_as_fit(episodes: Sequence[Episode], model: AnyPolicy | None) -> Iterator[Markup]:
+    steps = size = 0
+    for episode in episodes[:MOST_EPISODES]:
+        if steps and (steps + len(episode.steps) > MOST_STEPS or size > MOST_BYTES):
+            return
+        json = embedded(_episode_data(episode, model))
+        steps, size = steps + len(episode.steps), size + len(json)
+        yield json
 
 
 def drawings_of(clients: Iterable[object]) -> dict[str, Markup]:
@@ -81,10 +88,12 @@ def step_data(step: Step) -> dict[str, Any]:
     return fields
 
 
-def _label(episode: Episode) -> str:
-    name = episode.name and f"episode {episode.name:.60}"
-    parts = [Path(episode.source).name, name, f"{len(episode.steps):,} steps"]
-    return " · ".join(filter(None, parts))
+def _labels(episodes: Sequence[Episode]) -> Iterator[str]:
+    has_many_files = len({episode.source for episode in episodes}) > 1
+    for episode in episodes:
+        file = Path(episode.source).name if has_many_files else ""
+        name = episode.name and f"episode {episode.name:.60}"
+        yield " · ".join(filter(None, [file, name, counted(len(episode.steps), "step")]))
 
 
 def _episode_data(episode: Episode, model: AnyPolicy | None) -> dict[str, Any]:
@@ -93,20 +102,9 @@ def _episode_data(episode: Episode, model: AnyPolicy | None) -> dict[str, Any]:
     steps = list(episode.steps[:MOST_STEPS])
     data = list(map(step_data, steps))
     if model is not None:
-        _require_features(model, steps, episode.source)
         for fields, judgement in zip(data, _judgements(model, steps), strict=True):
             fields["model"] = judgement
     return {"meta": episode.meta, "steps": data}
-
-
-def _require_features(model: AnyPolicy, steps: Sequence[Step], source: str) -> None:
-    needed = Profile.of(model).features
-    named = {name: 0 for step in steps for name in step.seen.percept}
-    if needed and not any(with_features(named, needed, required=False)[n] == 0 for n in needed):
-        raise SchemaError(
-            f"{source}: the model uses {', '.join(needed):.200}, and the trace has none of them. "
-            "Read it with the options that the model was trained with."
-        )
 
 
 def _judgements(policy: AnyPolicy, steps: Sequence[Step]) -> Iterator[dict[str, Any]]:
@@ -123,10 +121,10 @@ def _judgements(policy: AnyPolicy, steps: Sequence[Step]) -> Iterator[dict[str, 
             judgement["chances"] = [
                 (name, round(float(p), 2)) for name, p in likeliest if p >= 0.005
             ]
+        judgement["reason"] = model.reason(memory, seen) if model else decision.reason
         recorded = step.expert or step.intended or step.action
         if recorded and _differ(recorded, decision.action, spans):
-            reason = model.reason(memory, seen) if model else decision.reason
-            judgement |= {"differs": True, "reason": reason}
+            judgement["differs"] = True
         yield judgement
         memory = policy.advance(memory, seen, step.action)
 

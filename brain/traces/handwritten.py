@@ -12,7 +12,13 @@ from brain.errors import SettingError
 from brain.percept import Value
 from brain.schema import as_number
 from brain.traces.runs import Run
-from brain.traces.spellings import is_blank, name_key, note_respellings, respellings
+from brain.traces.spellings import (
+    are_two_symbols,
+    is_blank,
+    name_key,
+    note_respellings,
+    respellings,
+)
 from brain.traces.text import some_of
 
 log = logging.getLogger(__name__)
@@ -62,7 +68,7 @@ def mend(runs: Sequence[Run], *, fold: bool) -> None:
 
 def _side_by_side(spelling: str, count: int, commonest: int) -> bool:
     """A program that often writes both `K` and `k` means two things."""
-    return 4 * count > commonest
+    return 4 * count > commonest or are_two_symbols(spelling, count, commonest)
 
 
 def _blanks_among_numbers(

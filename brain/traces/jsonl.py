@@ -17,7 +17,7 @@ from brain.traces import handwritten
 from brain.traces.files import suffix_of
 from brain.traces.reader import Reader, read_bytes
 from brain.traces.runs import KEYS, Run, Runs, joined
-from brain.traces.text import ASIDES, decode, not_text, read_utf8, some_of
+from brain.traces.text import ASIDES, decode, not_text, some_of
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ _decode = msgspec.json.Decoder().decode
 class JsonLinesReader(Reader):
     ignore: tuple[str, ...] = setting((), "Features to leave out.")
     case: Literal["fold", "keep"] = setting("fold", "Whether a stray Left is read as left.")
-    encoding: str = setting("", "The text's encoding, if it is not UTF-8.")
+    encoding: str = setting("utf-8", "The text's encoding.")
 
     def read(self, path: Path) -> Iterable[Episode]:
         return self.read_all([path])
@@ -43,17 +43,15 @@ class JsonLinesReader(Reader):
         """A `.json` file beside traces is more often settings or results."""
         if suffix_of(path) != "json":
             return True
-        return '"percept"' in decode(read_bytes(path, 2**16), self.encoding, "replace")
+        return '"percept"' in decode(read_bytes(path, 2**16), path, self.encoding, "replace")
 
     def _runs(self, path: Path) -> Iterable[Run]:
         runs, keys = Runs(str(path)), set[str]()
-        raw = read_utf8(path, self.encoding)
-        listed = raw[:100].lstrip().startswith(b"[") and raw[-100:].rstrip().endswith(b"]")
-        for number, line in _items(raw, path) if listed else _lines(raw, path):
+        place, values = _Parser(path, self.encoding).values()
+        for number, line in values:
             try:
                 runs.add(line)
             except SchemaError as error:
-                place = "item" if listed else "line"
                 raise TraceError(f"{path}, {place} {number}: {error}") from None
             keys.update(line)  # type: ignore[arg-type]
         if unknown := sorted(keys - KEYS):
@@ -63,56 +61,49 @@ class JsonLinesReader(Reader):
         return runs.found.values()
 
 
-def _lines(raw: bytes, path: Path) -> Iterator[tuple[int, object]]:
-    lines = raw.splitlines()
-    while lines and not lines[-1].strip():
-        lines.pop()
-    lenient = _Lenient(path)
-    for number, line in enumerate(lines, 1):
-        try:
-            value = _decode(line)
-        except (ValueError, RecursionError) as error:
-            text = line.decode(errors="replace").strip()
-            if not text or text.startswith(ASIDES):
-                continue
-            try:
-                value = lenient.decode(line, number)
-            except TraceError:
-                unended = not raw.endswith((b"\n", b"\r")) and not _is_whole(text, number)
-                if number < len(lines) or not (unended or "truncated" in str(error)):
-                    raise
-                log.warning("%s, line %d: the last line is cut off, and left out.", path, number)
-                return
-        yield number, value
-
-
-def _is_whole(text: str, number: int) -> bool:
-    """A wrong last line is still an error if it closes all that it opens."""
-    is_step = text.startswith("{")
-    return text.count("{") <= text.count("}") if is_step else number == 1
-
-
-def _items(raw: bytes, path: Path) -> Iterator[tuple[int, object]]:
-    """Steps saved as one JSON array."""
-    items = _Lenient(path).decode(raw, 1)
-    assert isinstance(items, list)
-    return enumerate(items, 1)
-
-
 @dataclass
-class _Lenient:
-    """Python's own decoder, which knows the NaN and Infinity that it writes."""
-
+class _Parser:
     path: Path
+    encoding: str
     met_infinity: bool = False
 
-    def decode(self, raw: bytes, number: int) -> object:
+    def values(self) -> tuple[str, Iterable[tuple[int, object]]]:
+        """The file's lines, or the items of its one array, with their numbers."""
+        # A crash may cut the last line inside a letter, so bad bytes are left for their line.
+        text = decode(read_bytes(self.path), self.path, self.encoding, "surrogateescape")
+        if "\0" in text[:4]:
+            raise not_text(str(self.path), self.encoding)
+        if text[:100].lstrip().startswith("[") and text[-100:].rstrip().endswith("]"):
+            items = self._leniently(text, 1)
+            assert isinstance(items, list)
+            return "item", enumerate(items, 1)
+        return "line", self._lines(text.split("\n" if "\n" in text else "\r"))
+
+    def _lines(self, lines: Sequence[str]) -> Iterator[tuple[int, object]]:
+        for number, line in enumerate(lines, 1):
+            try:
+                yield number, _decode(line)
+            except (ValueError, RecursionError):
+                text = line.strip()
+                if not text or text.startswith(ASIDES):
+                    continue
+                try:
+                    yield number, self._leniently(line, number)
+                except TraceError:
+                    if "".join(lines[number:]).strip() or not _is_cut_off(text):
+                        raise
+                    log.warning(
+                        "%s, line %d: the last line is cut off, and left out.", self.path, number
+                    )
+
+    def _leniently(self, text: str, number: int) -> object:
+        """With Python's own decoder, which knows the NaN and Infinity that it writes."""
         where = f"{self.path}, line {number}"
         try:
-            value = json.loads(raw.decode(), parse_constant=lambda c: self._constant(c, where))
-            msgspec.json.encode(value)  # half of a surrogate pair could never be written again
+            value = json.loads(text, parse_constant=lambda name: self._constant(name, where))
+            msgspec.json.encode(value)  # finds the bad bytes, and halves of surrogate pairs
         except UnicodeError:
-            raise not_text(where) from None
+            raise not_text(where, self.encoding) from None
         except json.JSONDecodeError as error:
             raise TraceError(
                 f"{self.path}, line {number + error.lineno - 1}, column {error.colno}: this is "
@@ -122,7 +113,14 @@ class _Lenient:
             raise TraceError(f"{where}: a value is too long or too deep. Remove it.") from None
         return value
 
-    def _constant(self, constant: str, where: str) -> None:
-        if constant != "NaN" and not self.met_infinity:
+    def _constant(self, name: str, where: str) -> None:
+        if name != "NaN" and not self.met_infinity:
             self.met_infinity = True
             log.warning("%s: Infinity is read as not observed, here and below.", where)
+
+
+def _is_cut_off(line: str) -> bool:
+    """A wrong last line is still an error if it closes all that it opens."""
+    outside_quotes = "".join(line.replace("\\\\", "").replace('\\"', "").split('"')[::2])
+    # After a power cut, a file may end in zeros.
+    return outside_quotes.count("{") > outside_quotes.count("}") or line.endswith("\0")

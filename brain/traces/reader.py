@@ -12,7 +12,9 @@ from brain.episode import Episode
 from brain.errors import TraceError
 from brain.progress import track
 
-MAX_UNPACKED_BYTES = 4 * 2**30
+MOST_BYTES = 2 * 2**30
+"""In one file, once unpacked. Its steps take several times that in memory."""
+
 _BYTES_AT_ONCE = 2**24
 
 
@@ -41,6 +43,7 @@ class Reader(ABC):
 
 def read_bytes(path: Path, at_most: int | None = None) -> bytes:
     """A trace's contents, gzipped or not, or only the first `at_most` bytes."""
+    _check_size(path, path.stat().st_size)
     if path.suffix.lower() != ".gz":
         with path.open("rb") as plain:
             return plain.read(at_most)
@@ -57,8 +60,13 @@ def _unpack(packed: gzip.GzipFile, path: Path) -> bytes:
     parts: list[bytes] = []
     while part := packed.read(_BYTES_AT_ONCE):
         parts.append(part)
-        if len(parts) * _BYTES_AT_ONCE > MAX_UNPACKED_BYTES:
-            raise TraceError(
-                f"{path}: unpacks to more than {MAX_UNPACKED_BYTES // 2**30} GiB. Split it."
-            )
+        _check_size(path, packed.tell())
     return b"".join(parts)
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MOST_BYTES:
+        raise TraceError(
+            f"{path}: a trace may hold {MOST_BYTES / 2**30:g} GiB, and this has more. "
+            "Split it into several files."
+        )

@@ -3,7 +3,6 @@
 import gc
 import logging
 import os
-import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +13,7 @@ from brain.errors import SettingError, TraceError
 from brain.settings import configure, fields_of, setting_name
 from brain.traces import files
 from brain.traces.reader import Reader
-from brain.traces.suspects import suspects
+from brain.traces.suspects import advice, suspects
 from brain.traces.text import counted, some_of
 
 if TYPE_CHECKING:
@@ -42,8 +41,9 @@ def _read_frames(frames: Sequence["DataFrame"], given: Mapping[str, object]) -> 
     from brain.traces.tables.understanding import episodes_in
 
     grids = [grid_of_frame(frame, number) for number, frame in enumerate(frames, 1)]
-    episodes = episodes_in(grids, configure(Options, given, name="the table reader"))
-    _warn_of_suspects(episodes)
+    options = configure(Options, given, name="the table reader")
+    episodes = episodes_in(grids, options)
+    _warn_of_suspects(episodes, options)
     return episodes
 
 
@@ -65,8 +65,7 @@ def _read_paths(paths: Sequence[Path], given: dict[str, object]) -> list[Episode
             log.info("Passed over %s: %s.", counted(len(found.others), "other file"), names)
         for kind, its_paths in chosen.items():
             its_episodes = list(readers[kind].read_all(its_paths))
-            if "ignore" in fields_of(kind):
-                _warn_of_suspects(its_episodes)
+            _warn_of_suspects(its_episodes, readers[kind])
             episodes += its_episodes
     except OSError as error:
         raise TraceError(f"{error.filename}: cannot be read: {error.strerror}.") from error
@@ -100,15 +99,9 @@ def _require_known(given: Mapping[str, object], kinds: Collection[type[Reader]])
         )
 
 
-def _warn_of_suspects(episodes: Sequence[Episode]) -> None:
-    if found := suspects(episodes):
-        log.warning(
-            "%s. A clone may lean on what live play cannot give it: if so, drop %s with "
-            "--read ignore=%s",
-            "; ".join(f"{name!r:.60} {why}" for name, why in found.items()),
-            "it" if len(found) == 1 else "them",
-            shlex.quote(",".join(found)),
-        )
+def _warn_of_suspects(episodes: Sequence[Episode], reader: object) -> None:
+    if hasattr(reader, "ignore") and (found := suspects(episodes)):
+        log.warning("%s", advice(found, reader))
 
 
 @contextmanager

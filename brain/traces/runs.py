@@ -4,12 +4,14 @@ import logging
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from math import isnan
 from typing import Any
 
 from brain.action import Action, action_name
 from brain.episode import Episode, Situation, Step
 from brain.errors import SchemaError
 from brain.percept import flatten
+from brain.schema import as_number
 from brain.traces.line import FORMAT_VERSION, turn_from
 
 log = logging.getLogger(__name__)
@@ -65,7 +67,7 @@ class Run:
     def continues(self, earlier: "Run") -> bool:
         """People number their own runs afresh in each file, but our ids are random."""
         return self.recorded or (
-            self.name == earlier.name
+            (self.name == earlier.name or self.source != earlier.source)
             and all(earlier.steps.get(number, step) == step for number, step in self.steps.items())
         )
 
@@ -182,7 +184,14 @@ def _action(line: Mapping[str, Any]) -> Action | None:
             'the action is not a name. Put its numbers in "params", like '
             '"action": "steer", "params": [0.5, 1].'
         )
+    if isinstance(params, dict):
+        params = {key: _unquoted(value) for key, value in params.items()}
     return None if name is None else Action(name, params)
+
+
+def _unquoted(value: object) -> object:
+    """Some exporters write every number as text."""
+    return number if type(value) is str and not isnan(number := as_number(value)) else value
 
 
 _bare_action = lru_cache(maxsize=4096)(Action)
@@ -196,9 +205,3 @@ def _label(raw: object, key: str) -> str:
     if isinstance(raw, list | dict):
         raise SchemaError(f'"{key}" must be text or a number.')
     return raw if isinstance(raw, str) else action_name(raw)
-
-
-def episode_fields(episode: Episode) -> dict[str, Any]:
-    """What an episode's first line carries besides its step."""
-    fields = {"run": episode.run or None, "meta": episode.meta or None, "group": episode.group}
-    return {key: value for key, value in fields.items() if value is not None}

@@ -3,19 +3,22 @@
 import gzip
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
-from typing import TextIO
 
 import msgspec
 
 from brain.episode import Episode
 from brain.errors import TraceError
 from brain.progress import track
+from brain.traces.episode_lines import episode_fields, lines_of
 from brain.traces.files import suffix_of
-from brain.traces.line import FORMAT_VERSION, step_fields
-from brain.traces.runs import episode_fields
+from brain.traces.line import FORMAT_VERSION
+from brain.traces.tables.writer import as_table
+
+_LINES_AT_ONCE = 1000
 
 
 def write(episodes: Iterable[Episode], path: str | os.PathLike[str]) -> None:
@@ -23,16 +26,12 @@ def write(episodes: Iterable[Episode], path: str | os.PathLike[str]) -> None:
     path = Path(path)
     check_destination(path)
     named = _named_apart([episode for episode in episodes if len(episode.steps)])
+    is_packed = path.suffix.lower() == ".gz"
     partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with _open(partial, path) as file:
-            if suffix_of(path) == "csv":
-                from brain.traces.tables.writer import write_table
-
-                write_table(named, file)
-            else:
-                _write_lines(named, file)
+        with gzip.open(partial, "xb", 6) if is_packed else partial.open("xb") as file:
+            file.writelines([as_table(named)] if suffix_of(path) == "csv" else _as_lines(named))
         path.touch(exist_ok=False)  # another may have taken the name meanwhile
         partial.replace(path)
     except OSError as error:
@@ -49,14 +48,6 @@ def check_destination(path: Path) -> None:
         raise TraceError(f"{path}: end the name in .jsonl or .csv, and .gz after that to compress.")
     if path.exists():
         raise TraceError(f"{path} exists, and no trace is ever overwritten. Name another file.")
-
-
-def _open(partial: Path, path: Path) -> TextIO:
-    # Without a byte-order mark, Excel garbles all but ASCII.
-    encoding = "utf-8-sig" if suffix_of(path) == "csv" else "utf-8"
-    if path.suffix.lower() == ".gz":
-        return gzip.open(partial, "xt", compresslevel=6, encoding=encoding, newline="")
-    return partial.open("x", encoding=encoding, newline="")
 
 
 def _named_apart(episodes: Sequence[Episode]) -> list[Episode]:
@@ -78,13 +69,12 @@ def _named_apart(episodes: Sequence[Episode]) -> list[Episode]:
     return named
 
 
-def _write_lines(episodes: Sequence[Episode], file: TextIO) -> None:
-    encode = msgspec.json.Encoder().encode
+def _as_lines(episodes: Sequence[Episode]) -> Iterator[bytes]:
+    encode = msgspec.json.Encoder().encode_lines
     for episode in track(episodes, "Writing"):
         heading = {"version": FORMAT_VERSION, "episode": episode.name}
         heading |= {"run": episode.run} if episode.run else {}
-        opening = episode_fields(episode)
-        for number, step in enumerate(episode.steps):
-            line = heading | {"step": number} | step_fields(step) | opening
-            file.write(encode(line).decode() + "\n")
-            opening = {}
+        lines = ({**heading, "step": n, **line} for n, line in enumerate(lines_of(episode)))
+        yield encode([next(lines) | episode_fields(episode)])
+        while some := list(islice(lines, _LINES_AT_ONCE)):
+            yield encode(some)

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 
 from brain.schema import loose_name
 from brain.traces.text import some_of
@@ -36,9 +37,15 @@ def value_key(text: str) -> str:
     return key.removesuffix(".") if key[:-1].isalpha() else key
 
 
+@lru_cache(maxsize=2**16)
 def name_key(name: str) -> str:
     """What `Ball Distance` and `ball_distance` share."""
     return loose_name(unicodedata.normalize("NFKC", name))
+
+
+def are_two_symbols(spelling: str, count: int, commonest: int) -> bool:
+    """Single letters such as `K` and `k` are keys or pieces, if a file keeps using both."""
+    return len(spelling) == 1 and min(count, commonest) > 2
 
 
 def respellings(

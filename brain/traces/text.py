@@ -1,6 +1,5 @@
 """A trace's text, and the wording that readers' messages share."""
 
-import json
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
@@ -12,31 +11,26 @@ ASIDES = ("#", "//", "```")
 """How comments and Markdown fences start."""
 
 
-def decode(raw: bytes, encoding: str, errors: str = "strict") -> str:
-    """Without an `encoding`, the text is UTF-8 or what its byte-order mark says."""
+def read_text(path: Path, encoding: str) -> str:
+    return decode(read_bytes(path), path, encoding)
+
+
+def decode(raw: bytes, path: Path, encoding: str, errors: str = "strict") -> str:
     try:
-        return raw.decode(encoding or json.detect_encoding(raw), errors)
+        return raw.decode(encoding, errors).removeprefix("\N{BYTE ORDER MARK}")
     except LookupError:
         raise SettingError(
             f"there is no text encoding named {encoding!r}. Try cp1252 or utf-16."
         ) from None
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise not_text(f"{path}, line {line}", encoding) from None
 
 
-def read_utf8(path: Path, encoding: str) -> bytes:
-    """The file as UTF-8 without a byte-order mark, which its parser has yet to check."""
-    raw = read_bytes(path)
-    if not encoding and json.detect_encoding(raw) == "utf-8":
-        return raw
-    try:
-        return decode(raw, encoding).encode()
-    except UnicodeError:
-        raise not_text(str(path), encoding) from None
-
-
-def not_text(where: str, encoding: str = "") -> TraceError:
+def not_text(where: str, encoding: str) -> TraceError:
     return TraceError(
-        f"{where}: this is not {encoding or 'UTF-8'} text. Save it as UTF-8, or name its "
-        "encoding, like --read encoding=cp1252."
+        f"{where}: this is not {encoding} text. Save it as UTF-8, or name its encoding, like "
+        "--read encoding=cp1252 or --read encoding=utf-16."
     )
 
 

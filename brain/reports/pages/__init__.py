@@ -2,6 +2,7 @@
 
 from importlib.resources import files
 
+import msgspec
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
@@ -22,6 +23,15 @@ def _asset(name: str) -> Markup:
     return Markup(files(__name__).joinpath(name).read_text(encoding="utf-8"))
 
 
-def embedded(json: bytes) -> Markup:
+def as_json(data: object) -> bytes:
+    return msgspec.json.encode(data, enc_hook=_plain)
+
+
+def embedded(data: object) -> Markup:
     """JSON for a script element, which no text inside it can end."""
-    return Markup(json.decode().replace("<", "\\u003c"))
+    return Markup(as_json(data).decode().replace("<", "\\u003c"))
+
+
+def _plain(value: object) -> object:
+    """A game's scene may hold numpy's arrays, or anything else."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)

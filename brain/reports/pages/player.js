@@ -2,13 +2,14 @@
 
 const LISTED_FEATURES = 200;
 const LISTED_ACTIONS = 16;
+const SHOWN_FACTS = 4;
 
 const $ = (id) => document.getElementById(id);
 const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 function actionText(taken) {
   if (!taken || taken.action === null) return "nothing";
-  const params = Object.entries(taken.params ?? {}).map(([key, value]) => `${key} ${shown(value)}`);
+  const params = Object.entries(taken.params ?? {}).sort().map(([key, value]) => `${key} ${shown(value)}`);
   return params.length ? `${taken.action} · ${params.join(", ")}` : taken.action;
 }
 
@@ -28,8 +29,10 @@ const player = {
   choose(place) {
     $("episodes").selectedIndex = place;
     this.episode = this.episodes[place]();
-    const about = Object.entries(this.episode.meta).filter(([, value]) => typeof value !== "object");
-    $("about").textContent = about.map(([key, value]) => `${key} ${value}`.slice(0, 40)).join(" · ");
+    const facts = Object.entries(this.episode.meta).filter(([, value]) => typeof value !== "object");
+    const about = facts.map(([key, value]) => `${key} ${value}`.slice(0, 60));
+    $("about").textContent = about.slice(0, SHOWN_FACTS).join(" · ");
+    $("about").title = about.join("\n");
     this.now = 0;
     this.survey();
   },

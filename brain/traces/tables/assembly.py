@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import chain
-from typing import Any
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise
+from typing import Any, TypeAlias
 
 import msgspec
 import numpy as np
@@ -21,53 +21,50 @@ from brain.traces.text import counted
 
 log = logging.getLogger(__name__)
 
-_NO_ACTION = "\0"
+Rows: TypeAlias = slice | NDArray[np.intp]
 
 
 @dataclass
 class Columns:
     grid: Grid
-    actions: tuple[list[str | None], Cells]
-    """A name for each of the cells' distinct texts."""
-    episodes: tuple[list[str | None], Cells] | None = None
-    features: dict[str, Column] = field(default_factory=dict)
-    params: dict[str, NDArray[np.float64]] = field(default_factory=dict)
-    keys: Cells | None = None
+    actions: Cells
+    episodes: Cells | None
+    features: dict[str, Column]
+    params: dict[str, NDArray[np.float64]]
+    keys: Cells | None
     """In a table that we wrote, the other keys of each step."""
 
 
 def episodes_of(table: Columns) -> Iterator[Episode]:
-    names, cells = table.actions
-    actions = np.array([name or _NO_ACTION for name in names], dtype=object)[cells.codes]
-    idle = np.array([name is None for name in names], dtype=np.bool_)[cells.codes]
-    if idle.any() and table.keys is None:
+    names, codes = table.actions.texts, table.actions.codes
+    if "" in names and table.keys is None:
+        rows = np.flatnonzero(np.array([not name for name in names])[codes])
         log.warning(
             "%s: there is no action here (%s in all), so the step is history and not an example.",
-            *(table.grid.where(int(idle.argmax())), counted(int(idle.sum()), "row")),
+            *(table.grid.where(int(rows[0])), counted(len(rows), "row")),
         )
-    for name, rows in _rows_by_episode(table):
+    actions = np.array(names, dtype=object).take(codes)
+    for name, its in _rows_by_episode(table.episodes, len(codes)):
         steps = ColumnSteps(
-            {key: column[rows] for key, column in table.features.items()},
-            actions[rows],
-            {key: column[rows] for key, column in table.params.items()},
+            {key: column[its] for key, column in table.features.items()},
+            actions[its],
+            {key: column[its] for key, column in table.params.items()},
         )
-        episode = Episode(_with_idle(steps) if idle[rows].any() else steps, name)
-        yield replace(_with_keys(episode, table, rows), source=table.grid.source)
+        yield _with_keys(Episode(steps, name, source=table.grid.source), table, its)
 
 
-def _rows_by_episode(table: Columns) -> Iterator[tuple[str, slice | NDArray[np.intp]]]:
+def _rows_by_episode(names: Cells | None, count: int) -> Iterator[tuple[str, Rows]]:
     """In the order of their first rows. An empty cell goes on with the episode above it."""
-    if not len(table.actions[1]):
+    if not count:
         return
-    if table.episodes is None:
-        yield "", slice(0, len(table.actions[1]))
+    if names is None:
+        yield "", slice(0, count)
         return
-    names, cells = table.episodes
-    starts = [0, *(np.flatnonzero(cells.codes[1:] != cells.codes[:-1]) + 1).tolist()]
+    starts = [0, *(np.flatnonzero(names.codes[1:] != names.codes[:-1]) + 1).tolist()]
     stretches: dict[str, list[range]] = {}
     name = ""
-    for start, stop in zip(starts, [*starts[1:], len(cells)], strict=True):
-        name = names[cells.codes[start]] or name
+    for start, stop in pairwise([*starts, count]):
+        name = names.texts[names.codes[start]] or name
         stretches.setdefault(name, []).append(range(start, stop))
     for name, parts in stretches.items():
         if sum(map(len, parts)) == parts[-1].stop - parts[0].start:
@@ -76,14 +73,7 @@ def _rows_by_episode(table: Columns) -> Iterator[tuple[str, slice | NDArray[np.i
             yield name, np.fromiter(chain.from_iterable(parts), np.intp)
 
 
-def _with_idle(steps: ColumnSteps) -> list[Step]:
-    return [
-        replace(step, action=None) if name == _NO_ACTION else step
-        for step, name in zip(steps, steps.actions, strict=True)
-    ]
-
-
-def _with_keys(episode: Episode, table: Columns, rows: slice | NDArray[np.intp]) -> Episode:
+def _with_keys(episode: Episode, table: Columns, rows: Rows) -> Episode:
     """Lay each row's JSON over its cells. The steps stay columns if only the first has any."""
     if table.keys is None:
         return episode

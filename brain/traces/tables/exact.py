@@ -3,11 +3,14 @@
 They are known by their last column. It holds, as JSON, whatever has no column of its own.
 """
 
+from collections.abc import Sequence
+from functools import lru_cache
 from math import isfinite
 
 from brain.percept import Value
 from brain.traces.spellings import UNOBSERVED
-from brain.traces.tables.numbers import FLAGS, plain_number
+from brain.traces.tables.numbers import FLAGS, Mark, is_number, number, plain_number
+from brain.traces.text import ASIDES
 
 KEYS_COLUMN = "trace.keys"
 FEATURE_PREFIX = "percept."
@@ -18,23 +21,29 @@ TEXT_MARK = "'"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def value_of(cell: str) -> Value:
+def is_ours(header: Sequence[str] | None) -> bool:
+    return header is not None and KEYS_COLUMN in header
+
+
+def value_of(cell: str, mark: Mark) -> Value:
+    """The mark is a comma once a spreadsheet has saved the table again in such a locale."""
     if cell.startswith(TEXT_MARK):
         return cell[1:]
-    if (number := plain_number(cell)) is not None:
-        return number if isfinite(number) else None
+    if (found := number(cell, mark)) is not None:
+        return found if isfinite(found) else None
     return None if cell.casefold() in UNOBSERVED else FLAGS.get(cell.casefold(), cell)
 
 
-def cell_of(value: Value) -> str:
-    if isinstance(value, str):
-        return TEXT_MARK + value if value_of(value) is not value else name_cell(value)
-    return "" if value is None else str(value).lower()
+@lru_cache(maxsize=4096)
+def text_cell(text: str) -> str:
+    is_value = not text or is_number(text) or text.casefold() in FLAGS
+    return TEXT_MARK + text if is_value else name_cell(text)
 
 
+@lru_cache(maxsize=4096)
 def name_cell(name: str) -> str:
     """For a name, which is text even if it looks like a number."""
-    risky = name.startswith((*FORMULA_STARTS, TEXT_MARK, "#", "//", "`")) or name != name.strip()
+    risky = name.startswith((*FORMULA_STARTS, TEXT_MARK, *ASIDES)) or name != name.strip()
     if (risky and plain_number(name) is None) or (name and name.casefold() in UNOBSERVED):
         return TEXT_MARK + name
     return name

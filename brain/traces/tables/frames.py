@@ -39,14 +39,14 @@ def _parts(name: str, column: "pd.Series[Any]") -> Iterator[tuple[str, Raw]]:
     """A column of lists, arrays or maps becomes several, named as a live percept's would be."""
     if column.dtype.kind in "iufb" and not (column.dtype.kind == "b" and column.hasnans):
         is_float = column.dtype.kind == "f" or column.hasnans
-        yield name, column.to_numpy(np.float64, na_value=np.nan) if is_float else column.to_numpy()
+        numbers = column.to_numpy(np.float64, na_value=np.nan) if is_float else column.to_numpy()
+        yield name, numbers.copy()
     elif column.dtype == object and any(map(_is_nested, column)):
         rows = [flatten({name: cell}) if _is_nested(cell) else {} for cell in column]
         for key, part in pd.DataFrame(rows).items():
             yield from _parts(str(key), part)
     else:
-        codes, distinct = pd.factorize(column, use_na_sentinel=False)
-        yield name, Cells(["" if pd.isna(value) else str(value) for value in distinct], codes)
+        yield name, Cells.of(column.to_numpy(object))
 
 
 def _is_nested(cell: object) -> bool:

@@ -1,76 +1,83 @@
 """Large tables, through pandas' parser. Its import alone takes longer than a small table does."""
 
-import gzip
 import io
-import json
 import warnings
-import zlib
+from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from brain.traces.reader import read_bytes
-from brain.traces.spellings import is_blank
+from brain.traces.spellings import UNOBSERVED, is_blank
+from brain.traces.tables.exact import is_ours
 from brain.traces.tables.grid import Cells, Raw
 from brain.traces.tables.layout import SPACES, Layout, is_summary_label
 from brain.traces.tables.numbers import is_number, plain_number, split_unit
-from brain.traces.text import read_utf8
-
-if TYPE_CHECKING:
-    from pandas import DataFrame, Series
-
-LARGE_BYTES = 2**20
+from brain.traces.text import read_text
 
 _NO_NUMBER = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "None", "#N/A", "-", "?"]
 
+# The types that pandas is asked for. It turns categories such as 007 into numbers where it can.
+_WORDS, _AS_WRITTEN, _ALL_DIFFERENT = "category", "str", "object"
+_TO_UNDERSTAND = (_WORDS, _AS_WRITTEN)
+
+# Before 3.1, pandas' default can miss a number's last digit.
+_IS_PRECISE = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
+_PRECISION: dict[str, Any] = {} if _IS_PRECISE else {"float_precision": "round_trip"}
+
 
 def columns_by_pandas(
-    path: Path, layout: Layout, encoding: str, *, exact: bool
+    path: Path, layout: Layout, encoding: str, texts: Collection[int]
 ) -> list[Raw] | None:
-    """None for a small or an irregular table, which is then read and checked row by row."""
-    opening = read_bytes(path, LARGE_BYTES)
-    if len(opening) < LARGE_BYTES:
+    """None for an irregular table, which is then read and checked row by row.
+
+    The columns at the places in `texts` are kept as they are written.
+    """
+    kinds = _text_kinds(layout) | dict.fromkeys(texts, _AS_WRITTEN)
+    try:
+        frame = _parse(path, layout, encoding, kinds)
+        late = [n for n, its in enumerate(frame.dtypes) if n not in kinds and its.kind not in "if"]
+        if late:  # these have their first text below the sample
+            kinds |= dict.fromkeys(late, _AS_WRITTEN)
+            frame = _parse(path, layout, encoding, kinds)
+    except (ValueError, OverflowError):
         return None
-    source: Path | io.BytesIO = path  # pandas reads a named file on several threads
-    skipped = layout.first_line - 1
-    if encoding or skipped > 1 or not json.detect_encoding(opening).startswith("utf-8"):
-        source, skipped = io.BytesIO(_body(path, layout, encoding)), 0
-    kinds = _text_kinds(layout, exact=exact)
-    frame = _parse(source, skipped, layout, kinds)
-    if frame is None or not _is_regular(frame, layout, kinds):
+    if not _is_regular(frame, layout, kinds):
         return None
     if frame.iloc[:, -1].hasnans:
-        # pandas fills up a row that is too short, so only the separators can tell.
-        separators = _body(path, layout, encoding).count(layout.separator.encode())
-        if layout.separator == SPACES or separators != len(frame) * (frame.shape[1] - 1):
+        if _has_short_rows(frame, _body(path, layout, encoding), layout.separator):
             return None
         frame = frame.dropna(how="all")
     return [_raw(frame[place], kinds.get(place)) for place in range(layout.width)]
 
 
 def _body(path: Path, layout: Layout, encoding: str) -> bytes:
-    raw = read_utf8(path, encoding)
-    above = raw[:LARGE_BYTES].splitlines(keepends=True)[: layout.first_line - 1]
-    return raw[sum(map(len, above)) :]
+    """The rows of steps alone, as UTF-8."""
+    rows = io.TextIOWrapper(io.BytesIO(read_text(path, encoding).encode()), "utf-8", newline="")
+    for _ in range(layout.first_line - 1):
+        rows.readline()
+    return rows.read().encode()
 
 
-def _text_kinds(layout: Layout, *, exact: bool) -> dict[int, str]:
-    """For each column that holds text, whether its texts repeat or are all different."""
+def _text_kinds(layout: Layout) -> dict[int, str]:
     kinds = {}
     rows = [row.cells[: layout.width] for row in layout.sample if len(row.cells) >= layout.width]
     for place, cells in enumerate(zip(*rows, strict=True)):
-        filled = [
-            cell.strip().replace(layout.mark or ".", ".") for cell in cells if not is_blank(cell)
-        ]
-        if any(plain_number(cell) is None or _has_leading_zero(cell) for cell in filled):
-            unique = len(set(filled)) == len(cells) and all(map(_is_label, filled))
-            kinds[place] = "object" if unique and not exact else "category"
+        filled = {cell.strip().replace(layout.mark or ".", ".") for cell in cells}
+        words = [cell for cell in filled if not _is_plain(cell)]
+        if len(words) < len(filled):
+            words = [word for word in words if not is_blank(word)]  # a ? among numbers
+        if any(word.casefold() not in UNOBSERVED for word in words):
+            labels = [word for word in words if _is_label(word) and not is_blank(word)]
+            unique = len(labels) == len(cells) > 20 and not is_ours(layout.header)
+            kinds[place] = _ALL_DIFFERENT if unique else _WORDS if labels else _AS_WRITTEN
     return kinds
 
 
-def _has_leading_zero(cell: str) -> bool:
-    return len(cell) > 1 and cell[0] == "0" and cell.isdigit()
+def _is_plain(cell: str) -> bool:
+    has_leading_zero = len(cell) > 1 and cell[0] == "0" and cell.isdigit()
+    return plain_number(cell) is not None and not has_leading_zero
 
 
 def _is_label(cell: str) -> bool:
@@ -78,50 +85,56 @@ def _is_label(cell: str) -> bool:
     return not is_number(cell) and split_unit(cell) is None
 
 
-def _parse(
-    source: Path | io.BytesIO, skipped: int, layout: Layout, kinds: dict[int, str]
-) -> "DataFrame | None":
-    import pandas as pd
-
-    # Before 3.1, pandas' default can miss a number's last digit.
-    is_exact = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
-    precision: dict[str, Any] = {} if is_exact else {"float_precision": "round_trip"}
+def _parse(path: Path, layout: Layout, encoding: str, kinds: dict[int, str]) -> pd.DataFrame:
+    # pandas reads a named file on several threads, but does not count lines as we do.
+    is_simple = encoding == "utf-8" and layout.first_line <= 2 and path.suffix.lower() != ".gz"
+    no_number = [""] if is_ours(layout.header) else _NO_NUMBER
     places = range(len(layout.sample[0].cells))
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-            frame: DataFrame = pd.read_csv(
-                source,
-                sep=r"\s+" if layout.separator == SPACES else layout.separator,
-                decimal=layout.mark or ".",
-                header=None,
-                skiprows=skipped,
-                skipinitialspace=True,
-                dtype=dict(kinds),
-                keep_default_na=False,
-                na_values={n: [""] if kinds.get(n) == "category" else _NO_NUMBER for n in places},
-                **precision,
-            )
-    except (ValueError, OverflowError, EOFError, zlib.error, gzip.BadGzipFile):
-        return None
+    blanks: Any = {n: [""] if kinds.get(n) in _TO_UNDERSTAND else no_number for n in places}
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        frame: pd.DataFrame = pd.read_csv(
+            path.absolute() if is_simple else io.BytesIO(_body(path, layout, encoding)),
+            sep=r"\s+" if layout.separator == SPACES else layout.separator,
+            decimal=layout.mark or ".",
+            header=None,
+            skiprows=layout.first_line - 1 if is_simple else 0,
+            skipinitialspace=True,
+            compression=None,
+            dtype=dict(kinds),
+            keep_default_na=False,
+            na_values=blanks,
+            **_PRECISION,
+        )
     return frame
 
 
-def _is_regular(frame: "DataFrame", layout: Layout, kinds: dict[int, str]) -> bool:
-    if frame.shape[1] < layout.width or frame.iloc[:, layout.width :].notna().any(axis=None):
+def _is_regular(frame: pd.DataFrame, layout: Layout, kinds: dict[int, str]) -> bool:
+    """Whether every row is a step: no comment, no second header and no total."""
+    if frame.shape[1] < layout.width or frame.iloc[:, layout.width :].count().any():
         return False
-    if any(frame[n].dtype.kind not in "if" for n in range(layout.width) if n not in kinds):
-        return False
-    header_again = layout.header and kinds.get(0) and (frame[0] == layout.header[0]).any()
-    return not header_again and not is_summary_label(str(frame[0].iloc[-1]))
+    if 0 not in kinds:
+        return True
+    first = frame[0]
+    header_again = layout.header and (first == layout.header[0]).any()
+    is_commented = any(str(text).startswith("# ") for text in first.unique())
+    return not (header_again or is_commented or is_summary_label(str(first.iloc[-1])))
 
 
-def _raw(column: "Series[Any]", kind: str | None) -> Raw:
+def _has_short_rows(frame: pd.DataFrame, body: bytes, separator: str) -> bool:
+    """pandas fills up a row that is too short, so only the separators can tell."""
+    quoted = b"".join(body.split(b'"')[1::2])
+    between_cells = body.count(separator.encode()) - quoted.count(separator.encode())
+    return separator == SPACES or between_cells != len(frame) * (frame.shape[1] - 1)
+
+
+def _raw(column: "pd.Series[Any]", kind: str | None) -> Raw:
     if kind is None:
         return column.to_numpy()
-    if kind == "object":
-        return column.to_numpy(dtype=object, na_value=None)
-    texts, codes = list(column.cat.categories), column.cat.codes.to_numpy()
+    if kind == _ALL_DIFFERENT:  # ids and time stamps, which are not worth a look each
+        return np.where(column.isna(), np.array(None), column.to_numpy(object))
+    if kind == _AS_WRITTEN:
+        return Cells.of(column.to_numpy(object))
+    texts, codes = list(map(str, column.cat.categories)), column.cat.codes.to_numpy()
     if column.hasnans:
         texts, codes = [*texts, ""], np.where(codes < 0, np.intp(len(texts)), codes)
     return Cells(texts, codes)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from brain.errors import TraceError
 from brain.traces.spellings import is_blank, name_key
+from brain.traces.tables.exact import KEYS_COLUMN
 from brain.traces.tables.numbers import FLAGS, Mark, is_number, marks_in
 from brain.traces.text import ASIDES
 
@@ -87,7 +88,10 @@ def filled_width(cells: Sequence[str]) -> int:
 
 def find_layout(head: str, where: str, *, action: str, named: bool) -> Layout | None:
     """From a file's opening. `named` says that the user gave the columns' names."""
-    splits = [_Split(head, separator, name_key(action)) for separator in _SEPARATORS]
+    separators = [mark for mark in _SEPARATORS if mark in head or mark == ","]
+    splits = [_Split(head, separator, name_key(action)) for separator in separators]
+    if ours := next((split for split in splits if split.is_ours()), None):
+        return _our_layout(ours)
     split = max(splits, key=_Split.merit)
     if not split.rows:
         return None
@@ -100,6 +104,14 @@ def find_layout(head: str, where: str, *, action: str, named: bool) -> Layout | 
     width = max(filled_width(cells) for cells in [*fitting, names or []])
     titles = [row for row in split.rows[:start] if row is not header]
     return Layout(split.separator, names, width, _mark(fitting, split.separator), titles, sample)
+
+
+def _our_layout(split: "_Split") -> Layout | None:
+    header, *sample = split.rows
+    rows = [row.cells for row in sample]
+    mark = "." if split.separator == "," else _mark(rows, split.separator)
+    width = filled_width(header.cells)
+    return Layout(split.separator, header.cells, width, mark, [], sample) if sample else None
 
 
 def _names(header: list[str], sample: Sequence[Row], width: int) -> list[str]:
@@ -139,6 +151,10 @@ class _Split:
         )
         self.width = max(widths, key=lambda width: (widths[width], width), default=0)
         self.full = [row for row in self.rows if len(row.cells) == self.width]
+
+    def is_ours(self) -> bool:
+        header = self.rows[0].cells if self.rows else []
+        return header[:1] == ["episode"] and header[-1:] == [KEYS_COLUMN]
 
     def merit(self) -> tuple[bool, bool, bool, bool, float]:
         last = [cell for row in self.full[-5:] for cell in row.cells[:_SAMPLED_COLUMNS]]
@@ -201,6 +217,8 @@ class _Split:
     def _is_heading(self, row: Row, numeric: Sequence[int]) -> bool:
         if len(row.cells) != self.width:
             return is_word(next(cell for cell in row.cells if cell.strip()))
+        if all(map(is_blank, row.cells)):  # dashes for no unit, or a rule under the header
+            return True
         recurring = self._recurring(row)
         if any(is_word(row.cells[place]) and place not in recurring for place in numeric):
             return True

@@ -13,24 +13,23 @@ from brain.action import action_name
 from brain.columns import Column
 from brain.errors import TraceError
 from brain.percept import Value
-from brain.traces.spellings import UNOBSERVED, is_blank, note_respellings, respellings, tidy
+from brain.traces.spellings import (
+    UNOBSERVED,
+    are_two_symbols,
+    is_blank,
+    note_respellings,
+    respellings,
+    tidy,
+    value_key,
+)
 from brain.traces.tables import exact, numbers
-from brain.traces.tables.grid import Cells, Grid, Raw
+from brain.traces.tables.grid import Cells, Grid, Part
 from brain.traces.text import some_of
 
 log = logging.getLogger(__name__)
 
 _ONLY_PLAIN_NUMBERS = re.compile(r"[-+\d.eE]*", re.ASCII)
 _NUMBERS_TO_A_STRAY = 20
-
-
-@dataclass
-class Part:
-    """One file's share of a column."""
-
-    grid: Grid
-    raw: Raw
-    exact: bool
 
 
 @dataclass
@@ -52,7 +51,7 @@ class _Read:
         self.values = [changes.get(v, v) if isinstance(v, str) else v for v in self.values]
 
     def where(self, value: Value) -> str:
-        return self.grid.where(self.cells.first_row(self.cells.texts[self.values.index(value)]))
+        return self.grid.where(self.cells.first_row(self.values.index(value)))
 
 
 def values_of(name: str, parts: Sequence[Part], *, as_text: bool, fold: bool) -> list[Column]:
@@ -60,13 +59,14 @@ def values_of(name: str, parts: Sequence[Part], *, as_text: bool, fold: bool) ->
     columns: dict[int, Column] = {}
     typed: dict[int, _Read] = {}
     for place, part in enumerate(parts):
-        raw = as_cells(part.raw) if as_text else part.raw
+        raw = Cells.of(part.raw) if as_text else part.raw
         if not isinstance(raw, Cells):
             columns[place] = raw
         elif not as_text and (plain := _plain_numbers(raw, part.grid.mark)) is not None:
             columns[place] = plain
-        elif part.exact:
-            columns[place] = _array(list(map(exact.value_of, raw.texts)))[raw.codes]
+        elif part.grid.exact:
+            values = [exact.value_of(text, part.grid.mark) for text in raw.texts]
+            columns[place] = _array(values)[raw.codes]
         else:
             typed[place] = _Read(part.grid, raw, _typed_values(name, raw, part.grid, as_text))
     if typed and not as_text:
@@ -78,25 +78,23 @@ def values_of(name: str, parts: Sequence[Part], *, as_text: bool, fold: bool) ->
     return [_finite(name, columns[place]) for place in range(len(parts))]
 
 
-def names_of(parts: Sequence[Part], *, fold: bool) -> list[tuple[list[str | None], Cells]]:
-    """An action's or an episode's column in each file: a name for each distinct text."""
+def names_of(parts: Sequence[Part], *, fold: bool) -> list[Cells]:
+    """An action's or an episode's column in each file. An empty name stands for none."""
     reads = []
     for part in parts:
-        cells = as_cells(part.raw)
-        names: list[Value] = [
-            text.removeprefix(exact.TEXT_MARK) or None if part.exact else _name(text, part.grid)
-            for text in cells.texts
-        ]
-        reads.append(_Read(part.grid, cells, names))
+        cells = Cells.of(part.raw)
+        reads.append(_Read(part.grid, cells, [_name(text, part.grid) for text in cells.texts]))
     if fold:
-        _respell([read for read, part in zip(reads, parts, strict=True) if not part.exact])
-    return [([v if v is None else str(v) for v in read.values], read.cells) for read in reads]
+        _respell([read for read in reads if not read.grid.exact])
+    return [Cells(list(map(str, read.values)), read.cells.codes) for read in reads]
 
 
-def _name(text: str, grid: Grid) -> str | None:
+def _name(text: str, grid: Grid) -> str:
+    if grid.exact:
+        return text.removeprefix(exact.TEXT_MARK)
     name = unmarked(tidy(text))
     if name.casefold() in UNOBSERVED - {"null"}:  # a null action is one that does nothing
-        return None
+        return ""
     if name.lstrip("+-").isdigit():  # 0101 may be four buttons
         return name
     number = numbers.number(name, grid.mark or ("," if "," in name else "."))
@@ -111,17 +109,6 @@ def unmarked(text: str) -> str:
     return text[1:] if is_marked else text
 
 
-def as_cells(raw: Raw) -> Cells:
-    if isinstance(raw, Cells):
-        return raw
-    if raw.dtype == object:
-        return Cells.of(["" if value is None else str(value) for value in raw.tolist()])
-    import pandas as pd  # only it makes such columns, so it is loaded already
-
-    codes, distinct = pd.factorize(raw, use_na_sentinel=False)
-    return Cells(["" if value != value else str(value) for value in distinct.tolist()], codes)
-
-
 def _plain_numbers(cells: Cells, mark: numbers.Mark) -> Column | None:
     """The common case, without a look at each cell."""
     together = "".join(cells.texts)
@@ -129,8 +116,8 @@ def _plain_numbers(cells: Cells, mark: numbers.Mark) -> Column | None:
         return None
     try:
         if "" not in cells.texts and together.replace("-", "").isdigit():
-            return np.array(list(map(int, cells.texts)), np.int64)[cells.codes]
-        return np.array([float(text) if text else nan for text in cells.texts])[cells.codes]
+            return np.array(list(map(int, cells.texts)), np.int64).take(cells.codes)
+        return np.array([float(text) if text else nan for text in cells.texts]).take(cells.codes)
     except (ValueError, OverflowError):
         return None
 
@@ -142,7 +129,7 @@ def _typed_values(name: str, cells: Cells, grid: Grid, as_text: bool) -> list[Va
     texts = _without_unit(name, texts, grid)
     mark = grid.mark or min(numbers.marks_in(texts), default="")
     if not mark and (doubtful := next(filter(numbers.is_ambiguous, texts), None)):
-        row = cells.first_row(cells.texts[texts.index(doubtful)])
+        row = cells.first_row(texts.index(doubtful))
         raise TraceError(
             f"{grid.where(row)}: the comma in {doubtful!r} may mark decimals or thousands. "
             "Say which with --read decimal=comma or --read decimal=point."
@@ -159,28 +146,31 @@ def _value(text: str, mark: numbers.Mark) -> Value:
 
 
 def _without_unit(name: str, texts: list[str], grid: Grid) -> list[str]:
-    """`2.5 m` and `3 m` are numbers, but `2H` and `3H` are bids."""
+    """`2.5 m` and `3 m` are numbers, but `2H` and `3H` are bids, and a lone `5k` is a slip."""
     splits = {}
     for text in texts:
         if not is_blank(text):
             if (split := numbers.split_unit(text)) is None:
                 return texts
             splits[text] = split
-    units = {unit for _, unit in splits.values() if unit}
+    units = {unit.strip() for _, unit in splits.values()}
+    is_joined = not any(" " in text for text in splits)
     counts = all(digits.isdigit() for digits, _ in splits.values()) and len(splits) < 15
-    if len(units) != 1 or (counts and min(units).isalpha()):
+    if len(units) != 1 or not (unit := units.pop()) or (counts and is_joined and unit.isalpha()):
         return texts
-    if "%" in min(units):
+    if "%" in unit:
         raise TraceError(
             f"{grid.source}: {name!r:.60} holds percentages, and a game may send 5% as 5 or as "
             f"0.05. Save the column as plain numbers, or keep it as text with --read text=NAME."
         )
-    log.info("%s: read %.60r as numbers, without %r.", grid.source, name, min(units).strip())
+    log.info("%s: read %.60r as numbers, without %r.", grid.source, name, unit)
     return [splits[text][0] if text in splits else text for text in texts]
 
 
 def _settle_words_among_numbers(name: str, reads: Sequence[_Read], parsed: int) -> None:
-    words = sum((read.words() for read in reads), Counter[str]())
+    words = Counter[str]()
+    for read in reads:
+        words.update(read.words())
     count = parsed + sum(
         count
         for read in reads
@@ -206,16 +196,13 @@ def _settle_words_among_numbers(name: str, reads: Sequence[_Read], parsed: int) 
 
 
 def _respell(reads: Sequence[_Read]) -> None:
-    changes = respellings([read.words() for read in reads], _are_two_symbols)
+    spellings = {value for read in reads for value in read.values if isinstance(value, str)}
+    if len(set(map(value_key, spellings))) == len(spellings):
+        return  # without counting a million rows
+    changes = respellings([read.words() for read in reads], are_two_symbols)
     note_respellings(changes)
-    if changes:
-        for read in reads:
-            read.change(changes)
-
-
-def _are_two_symbols(spelling: str, count: int, commonest: int) -> bool:
-    """Single letters such as `K` and `k` are keys or pieces, if a file keeps using both."""
-    return len(spelling) == 1 and min(count, commonest) > 2
+    for read in reads:
+        read.change(changes)
 
 
 def _array(values: Sequence[Value]) -> Column:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 Mark: TypeAlias = Literal["", ".", ","]
@@ -43,7 +44,10 @@ def number(text: str, mark: Mark) -> int | float | None:
     return plain_number(f"-{negative[1] or negative[2]}") if negative else None
 
 
+@lru_cache(maxsize=2**14)
 def is_number(text: str) -> bool:
+    if _PLAIN.fullmatch(text):
+        return True
     return number(text, ".") is not None or number(text, ",") is not None
 
 

@@ -17,4 +17,4 @@ class Options:
     text: tuple[str, ...] = setting((), "Columns to keep as text, numbers and all.")
     decimal: Literal["auto", "point", "comma"] = setting("auto", "The decimal mark.")
     case: Literal["fold", "keep"] = setting("fold", "Whether Left and left are one.")
-    encoding: str = setting("", "The text's encoding, if it is not UTF-8.")
+    encoding: str = setting("utf-8", "The text's encoding.")

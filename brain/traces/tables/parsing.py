@@ -6,8 +6,9 @@ from itertools import islice
 from pathlib import Path
 
 from brain.errors import TraceError
+from brain.traces.spellings import name_key
+from brain.traces.tables.exact import is_ours
 from brain.traces.tables.grid import Cells, Grid
-from brain.traces.tables.large import columns_by_pandas
 from brain.traces.tables.layout import (
     Layout,
     Row,
@@ -16,7 +17,8 @@ from brain.traces.tables.layout import (
     is_summary_label,
     rows_of,
 )
-from brain.traces.text import not_text, read_utf8
+from brain.traces.tables.options import Options
+from brain.traces.text import read_text
 
 log = logging.getLogger(__name__)
 
@@ -24,15 +26,23 @@ _END = "\0end"
 """A row put after the text. If it does not come back as one, an open quote has swallowed it."""
 
 
-def grid_of_file(path: Path, layout: Layout, encoding: str, *, exact: bool) -> Grid:
-    def where(row: int) -> str:
-        steps = _steps(_text(path, encoding), path, layout)
-        return f"{path}, line {next(islice(steps, row, None)).line}"
+def grid_of_file(path: Path, layout: Layout, options: Options, *, large: bool) -> Grid:
+    def steps() -> Iterator[Row]:
+        return _steps(read_text(path, options.encoding), path, layout)
 
-    columns = columns_by_pandas(path, layout, encoding, exact=exact)
+    def where(row: int) -> str:
+        return f"{path}, line {next(islice(steps(), row, None)).line}"
+
+    columns = None
+    if large:
+        from brain.traces.tables.large import columns_by_pandas
+
+        columns = columns_by_pandas(
+            path, layout, options.encoding, _places_of_text(layout, options)
+        )
     if columns is None:
-        rows = [row.cells for row in _steps(_text(path, encoding), path, layout)]
-        if len(rows) > 2 and not exact and _is_summary(rows):
+        rows = [row.cells for row in steps()]
+        if len(rows) > 2 and not is_ours(layout.header) and _is_summary(rows):
             log.info("%s: left out the last row, which sums up the others.", path)
             rows.pop()
         by_column = zip(*rows, strict=True) if rows else [()] * layout.width
@@ -40,13 +50,10 @@ def grid_of_file(path: Path, layout: Layout, encoding: str, *, exact: bool) -> G
     return Grid(str(path), layout.header, columns, layout.mark, where)
 
 
-def _text(path: Path, encoding: str) -> str:
-    raw = read_utf8(path, encoding)
-    try:
-        return raw.decode()
-    except UnicodeDecodeError as error:
-        line = len(raw[: error.start + 1].splitlines())
-        raise not_text(f"{path}, line {line}") from None
+def _places_of_text(layout: Layout, options: Options) -> list[int]:
+    wanted = [*options.text, *["episode", "action"] * is_ours(layout.header)]
+    keys, names = set(map(name_key, wanted)), options.columns or layout.header or ()
+    return [place for place, name in enumerate(names) if name_key(name) in keys]
 
 
 def _steps(text: str, path: Path, layout: Layout) -> Iterator[Row]:

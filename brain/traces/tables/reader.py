@@ -7,6 +7,7 @@ from pathlib import Path
 
 from brain.episode import Episode
 from brain.errors import TraceError
+from brain.percept import MAX_FEATURES
 from brain.progress import track
 from brain.traces.files import suffix_of
 from brain.traces.reader import Reader, read_bytes
@@ -16,11 +17,13 @@ from brain.traces.tables.layout import SPACES, Layout, find_layout
 from brain.traces.tables.numbers import is_number
 from brain.traces.tables.options import Options
 from brain.traces.tables.parsing import grid_of_file
-from brain.traces.tables.roles import is_ours
 from brain.traces.tables.understanding import episodes_in
 from brain.traces.text import ASIDES, decode, not_text, some_of
 
 log = logging.getLogger(__name__)
+
+LARGE_BYTES = 2**20
+"""From this much in all, importing pandas pays."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,8 @@ class TableReader(Options, Reader):
         return self.read_all([path])
 
     def read_all(self, paths: Sequence[Path]) -> Iterable[Episode]:
-        grids = [self._grid(path) for path in track(paths, "Reading")]
+        large = sum(map(_unpacked_size, paths)) >= LARGE_BYTES
+        grids = [self._grid(path, large=large) for path in track(paths, "Reading")]
         return episodes_in([grid for grid in grids if grid], self)
 
     def recognises(self, path: Path) -> bool:
@@ -55,7 +59,7 @@ class TableReader(Options, Reader):
         """Whole lines from the start: enough of them to judge by, however wide the table is."""
         for size in (2**15, 2**20, 2**25):
             raw = read_bytes(path, size)
-            head = decode(raw, self.encoding, "replace")
+            head = decode(raw, path, self.encoding, "replace")
             if len(raw) < size:
                 return head
             if head.count("\n") + head.count("\r") > 40:
@@ -65,13 +69,13 @@ class TableReader(Options, Reader):
     def _layout(self, path: Path) -> Layout | None:
         head = self._head(path)
         if head.startswith("PK\3\4") or head.count("\0") > len(head) / 20 + 20:
-            raise not_text(str(path))
+            raise not_text(str(path), self.encoding)
         if head.lstrip().startswith('{"'):
             raise TraceError(f"{path}: this is JSON, not a table. Add --read format=jsonl.")
         named = bool(self.columns)
         return find_layout(head, str(path), action=self.action or "action", named=named)
 
-    def _grid(self, path: Path) -> Grid | None:
+    def _grid(self, path: Path, *, large: bool) -> Grid | None:
         layout = self._layout(path)
         if layout is None:
             log.warning("%s holds no steps.", path)
@@ -81,7 +85,16 @@ class TableReader(Options, Reader):
             log.info("%s: left out line %s, above the steps.", path, lines)
         if self.decimal != "auto":
             layout = replace(layout, mark="," if self.decimal == "comma" else ".")
-        return grid_of_file(path, layout, self.encoding, exact=is_ours(layout.header))
+        if layout.width > MAX_FEATURES:
+            raise TraceError(
+                f"{path}: a table may have {MAX_FEATURES:,} columns, and this has more."
+            )
+        return grid_of_file(path, layout, self, large=large)
+
+
+def _unpacked_size(path: Path) -> int:
+    """Roughly."""
+    return path.stat().st_size * (5 if path.suffix.lower() == ".gz" else 1)
 
 
 def _is_largely_numbers(cells: Sequence[str]) -> bool:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from brain.errors import SettingError, TraceError
 from brain.traces.spellings import name_key, tidy
 from brain.traces.tables import exact
-from brain.traces.tables.grid import Cells, Grid, Raw
-from brain.traces.tables.meaning import Part, unmarked
+from brain.traces.tables.grid import Cells, Grid, Part, Raw
+from brain.traces.tables.meaning import unmarked
 from brain.traces.text import some_of
 
 log = logging.getLogger(__name__)
@@ -23,13 +23,11 @@ class Table:
 
     grid: Grid
     columns: dict[str, Raw]
-    exact: bool
 
     @classmethod
     def of(cls, grid: Grid, names: Sequence[str] | None) -> "Table":
         """With the given names, else its header's, else `column1`, `column2` and so on."""
         width = len(grid.columns)
-        is_exact = is_ours(grid.header)
         if names and len(names) != width:
             raise SettingError(
                 f"{grid.source} has {width} columns, but columns= names {len(names)}. "
@@ -39,15 +37,15 @@ class Table:
         header += [""] * (width - len(header))
         columns: dict[str, Raw] = {}
         for place, (cell, raw) in enumerate(zip(header, grid.columns, strict=False)):
-            name = cell.removeprefix(exact.TEXT_MARK) if is_exact else unmarked(tidy(cell))
-            if name in _ROW_NUMBERS and any(header) and place == 0 and not is_exact:
+            name = cell.removeprefix(exact.TEXT_MARK) if grid.exact else unmarked(tidy(cell))
+            if name in _ROW_NUMBERS and any(header) and place == 0 and not grid.exact:
                 if not _is_empty(raw):
                     log.info("%s: left out the first column, which numbers the rows.", grid.source)
             elif name in columns:
                 raise TraceError(f"{grid.source}: two columns are named {name!r:.60}. Rename one.")
             elif name or not (any(header) and _is_empty(raw)):
                 columns[name or f"column{place + 1}"] = raw
-        return cls(grid, columns, is_exact)
+        return cls(grid, columns)
 
     def find(self, wanted: str) -> str | None:
         """The column of this name, in any letter case."""
@@ -56,7 +54,7 @@ class Table:
         return next((name for name in self.columns if name_key(name) == name_key(wanted)), None)
 
     def take(self, name: str) -> Part:
-        return Part(self.grid, self.columns.pop(name), self.exact)
+        return Part(self.grid, self.columns.pop(name))
 
     def rename(self, changes: dict[str, str]) -> None:
         taken = Counter(changes.get(name, name) for name in self.columns)
@@ -64,10 +62,6 @@ class Table:
             changes[name] if taken[changes.get(name, "")] == 1 and name in changes else name: raw
             for name, raw in self.columns.items()
         }
-
-
-def is_ours(header: Sequence[str] | None) -> bool:
-    return header is not None and exact.KEYS_COLUMN in header
 
 
 def _is_empty(raw: Raw) -> bool:
@@ -92,7 +86,7 @@ def tables_of(grids: Sequence[Grid], names: Sequence[str]) -> list[Table]:
         tables.append(Table.of(grid, names or borrowed))
     usual: dict[str, str] = {}
     for table in tables:
-        if not table.exact:
+        if not table.grid.exact:
             table.rename({n: usual.setdefault(name_key(n), n) for n in table.columns})
     return tables
 

@@ -1,6 +1,8 @@
 """From grids to episodes: each column gets its role, and each cell its meaning."""
 
 import logging
+import re
+import shlex
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,8 +15,8 @@ from brain.errors import SettingError, TraceError
 from brain.traces.spellings import name_key, value_key
 from brain.traces.tables import exact
 from brain.traces.tables.assembly import Columns, episodes_of
-from brain.traces.tables.grid import Cells, Grid
-from brain.traces.tables.meaning import Part, as_cells, names_of, values_of
+from brain.traces.tables.grid import Cells, Grid, Part
+from brain.traces.tables.meaning import names_of, values_of
 from brain.traces.tables.numbers import number
 from brain.traces.tables.options import Options
 from brain.traces.tables.roles import Table, require_columns, tables_of
@@ -26,6 +28,9 @@ ONLY_ACTION = "act"
 """The action's name where a table gives only its parameters."""
 
 _MOST_LEVELS = 20
+_LIKE_AN_ACTION = re.compile(
+    r"(^|[\W_])(action|move|input|command|decision|choice|key|button|label)s?$", re.IGNORECASE
+)
 
 
 def episodes_in(grids: Sequence[Grid], options: Options) -> list[Episode]:
@@ -36,26 +41,25 @@ def episodes_in(grids: Sequence[Grid], options: Options) -> list[Episode]:
         require_columns(tables, option, getattr(options, option))
     require_columns(tables, "episode", [options.episode])
     for table in tables:
-        for name in filter(None, map(table.find, options.ignore)):
+        for name in set(filter(None, map(table.find, options.ignore))):
             table.take(name)
-    keys = [as_cells(t.take(exact.KEYS_COLUMN).raw) if t.exact else None for t in tables]
+    keys = [Cells.of(t.take(exact.KEYS_COLUMN).raw) if t.grid.exact else None for t in tables]
     episodes = [_take_episodes(table, options) for table in tables]
     params = [_take_params(table, options) for table in tables]
     actions = _take_actions(tables, options, has_params=any(params))
-    made = [
-        Columns(table.grid, *each, keys=its_keys)
-        for table, its_keys, *each in zip(tables, keys, actions, episodes, strict=True)
-    ]
-    for its, columns in zip(made, _understood(params, options), strict=True):
-        its.params = {name: _as_parameter(name, c, its.grid) for name, c in columns.items()}
     features = [_take_features(table) for table in tables]
     _warn_of_missing_columns(tables, features)
-    for its, columns in zip(made, _understood(features, options), strict=True):
-        its.features = columns
-    return [episode for its in made for episode in episodes_of(its)]
+    values, amounts = _understood(features, options), _understood(params, options)
+    found: list[Episode] = []
+    for n, table in enumerate(tables):
+        numbers = {name: _as_parameter(name, its, table.grid) for name, its in amounts[n].items()}
+        found += episodes_of(
+            Columns(table.grid, actions[n], episodes[n], values[n], numbers, keys[n])
+        )
+    return found
 
 
-def _take_episodes(table: Table, options: Options) -> tuple[list[str | None], Cells] | None:
+def _take_episodes(table: Table, options: Options) -> Cells | None:
     name = table.find(options.episode or "episode")
     return names_of([table.take(name)], fold=options.case == "fold")[0] if name else None
 
@@ -77,14 +81,12 @@ def _take_features(table: Table) -> dict[str, Part]:
     return features
 
 
-def _take_actions(
-    tables: Sequence[Table], options: Options, *, has_params: bool
-) -> list[tuple[list[str | None], Cells]]:
+def _take_actions(tables: Sequence[Table], options: Options, *, has_params: bool) -> list[Cells]:
     name = _action_column(tables, options, has_params=has_params)
     if name is None:
         log.info("The action is always %r, with its parameters.", ONLY_ACTION)
         lengths = [len(table.grid.columns[0]) for table in tables]
-        return [([ONLY_ACTION], Cells([ONLY_ACTION], np.zeros(n, np.intp))) for n in lengths]
+        return [Cells([ONLY_ACTION], np.zeros(n, np.intp)) for n in lengths]
     parts = []
     for table in tables:
         if (found := table.find(name)) is None:
@@ -94,7 +96,7 @@ def _take_actions(
             )
         parts.append(table.take(found))
     actions = names_of(parts, fold=options.case == "fold")
-    return [_decoded(*each, part.grid, options) for each, part in zip(actions, parts, strict=True)]
+    return [_decoded(each, part.grid, options) for each, part in zip(actions, parts, strict=True)]
 
 
 def _action_column(tables: Sequence[Table], options: Options, *, has_params: bool) -> str | None:
@@ -105,6 +107,8 @@ def _action_column(tables: Sequence[Table], options: Options, *, has_params: boo
         if is_none and not has_params:
             raise SettingError("action=none leaves only parameters. Name them with --read params=.")
         return None if is_none else options.action
+    if "action" in map(name_key, options.params):
+        return None
     named = next(filter(None, (table.find("action") for table in tables)), None)
     name = named or next(reversed(first.columns), None)
     if name is None and not has_params:
@@ -115,41 +119,49 @@ def _action_column(tables: Sequence[Table], options: Options, *, has_params: boo
         raise TraceError(
             f"{first.grid.source}: the action's column, {name!r:.60}, holds measurements and not "
             f"names. For a continuous action use --read params={name:.60}, or else name the "
-            "action's column with --read action=NAME."
+            f"action's column with --read action={_named_like_an_action(first) or 'NAME':.60}."
         )
-    lasts = {next(reversed(table.columns), None) for table in tables}
     if named:
         log.info("The action is the column %r.", name)
     else:
-        log.log(
-            logging.INFO if len(lasts) == 1 else logging.WARNING,
-            "The action is the last column%s, %.60r. Name another with --read action=NAME.",
-            *("" if len(lasts) == 1 else f" of {first.grid.source}", name),
-        )
+        _tell_of_guess(tables, name)
     return name
+
+
+def _tell_of_guess(tables: Sequence[Table], last: str) -> None:
+    first = tables[0]
+    likelier = None if _LIKE_AN_ACTION.search(last) else _named_like_an_action(first)
+    is_shared = all(next(reversed(table.columns), None) == last for table in tables)
+    log.log(
+        logging.INFO if is_shared and not likelier else logging.WARNING,
+        "The action is the last column%s, %.60r. Name another with --read action=%s",
+        *("" if is_shared else f" of {first.grid.source}", last, shlex.quote(likelier or "NAME")),
+    )
+
+
+def _named_like_an_action(table: Table) -> str | None:
+    return next(filter(_LIKE_AN_ACTION.search, table.columns), None)
 
 
 def _is_continuous(table: Table, name: str) -> bool:
     raw = table.columns[name]
-    texts = (raw if isinstance(raw, Cells) else as_cells(raw[:2000])).texts[:200]
+    texts = (raw if isinstance(raw, Cells) else Cells.of(raw[:2000])).texts[:200]
     fractions = [n for text in texts if (n := number(text.strip(), table.grid.mark)) and n % 1]
-    return not table.exact and len(fractions) > min(_MOST_LEVELS, max(len(raw) / 2, 4))
+    return not table.grid.exact and len(fractions) > min(_MOST_LEVELS, max(len(raw) / 2, 4))
 
 
-def _decoded(
-    names: list[str | None], cells: Cells, grid: Grid, options: Options
-) -> tuple[list[str | None], Cells]:
+def _decoded(actions: Cells, grid: Grid, options: Options) -> Cells:
     if not options.codes:
-        return names, cells
+        return actions
     codes = {value_key(action_name(code)): action_name(to) for code, to in options.codes.items()}
-    known = {value_key(name): name for name in codes.values()} | codes
-    for name, text in zip(names, cells.texts, strict=True):
-        if name is not None and value_key(name) not in known:
+    known = {"": ""} | {value_key(name): name for name in codes.values()} | codes
+    for place, name in enumerate(actions.texts):
+        if value_key(name) not in known:
             raise TraceError(
-                f"{grid.where(cells.first_row(text))}: the action {name!r:.60} is not among "
+                f"{grid.where(actions.first_row(place))}: the action {name!r:.60} is not among "
                 f"the codes {some_of(codes)}. Add it to --read codes=."
             )
-    return [name and known[value_key(name)] for name in names], cells
+    return Cells([known[value_key(name)] for name in actions.texts], actions.codes)
 
 
 def _understood(by_table: Sequence[dict[str, Part]], options: Options) -> list[dict[str, Column]]:

@@ -1,30 +1,32 @@
 """Episodes as one CSV table that reads back with nothing lost."""
 
 import csv
+import io
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TextIO
+from typing import Any
 
 import msgspec
 
 from brain.columns import ColumnSteps
-from brain.episode import Episode, Step
+from brain.episode import Episode
 from brain.percept import Value
 from brain.progress import track
-from brain.traces.line import FORMAT_VERSION, step_fields
-from brain.traces.runs import episode_fields
+from brain.traces.episode_lines import episode_fields, lines_of
+from brain.traces.line import FORMAT_VERSION
 from brain.traces.spellings import name_key
 from brain.traces.tables.exact import (
     FEATURE_PREFIX,
     KEYS_COLUMN,
     PARAMETER_PREFIX,
-    cell_of,
     name_cell,
+    text_cell,
 )
 
 
-def write_table(episodes: Sequence[Episode], file: TextIO) -> None:
+def as_table(episodes: Sequence[Episode]) -> bytes:
     features, params = _names(episodes)
-    writer = csv.writer(file)
+    table = io.StringIO()
+    writer = csv.writer(table)
     writer.writerow(
         [
             "episode",
@@ -36,9 +38,12 @@ def write_table(episodes: Sequence[Episode], file: TextIO) -> None:
     )
     for episode in track(episodes, "Writing"):
         writer.writerows(_rows(episode, features, params))
+    text = table.getvalue()
+    # Excel garbles all but ASCII without a byte-order mark, and many scripts trip over one.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
-def _names(episodes: Sequence[Episode]) -> tuple[dict[str, None], dict[str, None]]:
+def _names(episodes: Sequence[Episode]) -> tuple[list[str], list[str]]:
     features: dict[str, Any] = {}
     params: dict[str, Any] = {}
     for episode in episodes:
@@ -49,52 +54,51 @@ def _names(episodes: Sequence[Episode]) -> tuple[dict[str, None], dict[str, None
         for step in episode.steps:
             features |= step.seen.percept
             params |= step.action.params if step.action else {}
-    return dict.fromkeys(features), dict.fromkeys(params)
+    return list(features), list(params)
 
 
 def _column_name(feature: str) -> str:
     """A feature's own name, unless the reader would take that for something else."""
     key = name_key(feature)
     is_taken = key in ("", "episode", "action", KEYS_COLUMN)
-    return (
-        FEATURE_PREFIX + feature
-        if is_taken or key.startswith((FEATURE_PREFIX, PARAMETER_PREFIX))
-        else feature
-    )
+    is_prefixed = key.startswith((FEATURE_PREFIX, PARAMETER_PREFIX))
+    return FEATURE_PREFIX + feature if is_taken or is_prefixed else feature
 
 
-def _rows(
-    episode: Episode, features: Mapping[str, None], params: Mapping[str, None]
-) -> Iterator[list[str]]:
+def _rows(episode: Episode, features: Sequence[str], params: Sequence[str]) -> Iterator[list[Any]]:
+    """Each key that has a column is taken out of its line, and what is left goes last."""
     name = name_cell(episode.name)
     opening = {"version": FORMAT_VERSION} | episode_fields(episode)
-    for step in episode.steps:
-        percept = step.seen.percept
-        given = step.action.params if step.action else {}
-        keys = opening | _other_keys(step, features)
-        yield [
-            name,
-            *(cell_of(percept.get(feature)) for feature in features),
-            name_cell(step.action.name) if step.action else "",
-            *(cell_of(given.get(param)) for param in params),
-            msgspec.json.encode(keys).decode() if keys else "",
-        ]
+    for keys in lines_of(episode):
+        percept, given = keys.pop("percept"), keys.pop("params", {})
+        action = keys["action"] or ""
+        if _survives(action):
+            del keys["action"]
+        if keys["by"] == "expert":
+            del keys["by"]
+        if len(percept) < len(features):
+            keys["absent"] = [feature for feature in features if feature not in percept]
+        cells = _cells(percept, features, keys)
+        last = msgspec.json.encode(opening | keys).decode() if opening or keys else ""
+        yield [name, *cells, name_cell(action), *map(given.get, params), last]
         opening = {}
 
 
-def _other_keys(step: Step, features: Mapping[str, None]) -> dict[str, Any]:
-    keys = step_fields(step)
-    percept = keys.pop("percept")
-    keys.pop("params", None)
-    if step.action is None or _survives(step.action.name):
-        del keys["action"]
-    if step.by == "expert":
-        del keys["by"]
-    if len(percept) < len(features):
-        keys["absent"] = [name for name in features if name not in percept]
-    if fragile := {name: value for name, value in percept.items() if not _survives(value)}:
-        keys["percept"] = fragile
-    return keys
+def _cells(
+    percept: Mapping[str, Value], features: Sequence[str], keys: dict[str, Any]
+) -> list[Any]:
+    """A value that its cell may not keep whole goes into `keys` as well."""
+    cells = list(map(percept.get, features))
+    for place, value in enumerate(cells):
+        if type(value) is float or value is None:
+            continue
+        if not _survives(value):
+            keys.setdefault("percept", {})[features[place]] = value
+        if isinstance(value, str):
+            cells[place] = text_cell(value)
+        elif isinstance(value, bool):
+            cells[place] = str(value).lower()
+    return cells
 
 
 def _survives(value: Value) -> bool:
