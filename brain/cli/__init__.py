@@ -75,7 +75,9 @@ def main() -> None:
         _stop(error.format_message(), 2)
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "brain"
-        _fail(f"{error.format_message()} See `{command} --help`.", 2)
+        message = error.format_message()
+        stop = "" if message.endswith((".", "?", "?)")) else "."
+        _fail(f"{message}{stop} See `{command} --help`.", 2)
     except click.ClickException as error:
         _fail(error.format_message())
     except BrainError as error:

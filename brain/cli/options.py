@@ -7,15 +7,14 @@ import click
 
 
 def _pairs(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    pairs = {}
+    """A key that is given again adds to its list, as a comma would."""
+    pairs: dict[str, list[str]] = {}
     for text in given:
         key, equals, value = text.partition("=")
         if not equals or not key.strip():
             raise click.BadParameter(f"{text!r} is not KEY=VALUE.")
-        if key.strip() in pairs:
-            raise click.BadParameter(f"{key!r} is given twice. Separate its values with commas.")
-        pairs[key.strip()] = value
-    return pairs
+        pairs.setdefault(key.strip(), []).append(value)
+    return {key: ",".join(values) for key, values in pairs.items()}
 
 
 traces = click.argument("traces", nargs=-1, required=True, type=click.Path(path_type=Path))
@@ -25,7 +24,8 @@ reading = click.option(
     multiple=True,
     metavar="KEY=VALUE",
     callback=_pairs,
-    help="An option of the traces' reader, such as action=move.",
+    help="An option of the traces' reader. For a table: action=COLUMN, episode=COLUMN, "
+    "params=A,B, ignore=A,B, columns=A,B,C, codes=1:up,2:down.",
 )
 settings = click.option(
     "--set",

@@ -1,4 +1,5 @@
 import logging
+import shlex
 import time
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import click
 from brain import modelfile, plugins
 from brain.cli import options
 from brain.traces.reading import read
+from brain.traces.text import counted
 from brain.training import train
 
 log = logging.getLogger(__name__)
@@ -34,7 +36,8 @@ def command(
     \b
     Example:
       brain train traces -o krislet.pkl
-      brain train moves.csv -o clone.brain --learner knn --set k=3
+      brain train traces -o clone.brain --learner knn --set k=3
+      brain train moves.csv -o clone.brain --read action=move --read ignore=time
     """
     # Mistakes in the command should not wait for the end of a long training.
     plugins.learner(learner, settings)
@@ -42,12 +45,15 @@ def command(
 
     episodes = read(*traces, options=reading)
     steps = sum(len(episode.steps) for episode in episodes)
-    log.info("Training %s on %s steps in %s episodes.", learner, f"{steps:,}", f"{len(episodes):,}")
+    size = f"{counted(steps, 'step')} in {counted(len(episodes), 'episode')}"
+    log.info("Training %s on %s.", learner, size)
     started = time.perf_counter()
     model = train(episodes, learner, settings, seed=seed)
     modelfile.save(model, output)
     click.echo(
         f"Wrote {output} in {time.perf_counter() - started:.1f} s: {learner}, "
-        f"using {len(model.features)} of {len(model.schema.features)} features, "
-        f"with {len(model.schema.actions)} actions."
+        f"using {len(model.features)} of {counted(len(model.schema.features), 'feature')}, "
+        f"with {counted(len(model.schema.actions), 'action')}."
     )
+    typed = shlex.quote(str(output))
+    log.info("Next: brain explain %s, or brain serve --model %s", typed, typed)

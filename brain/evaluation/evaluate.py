@@ -3,20 +3,18 @@
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 
 from brain.agent import Profile
 from brain.episode import Episode
-from brain.errors import BrainError, SchemaError, SettingError, TraceError
+from brain.errors import BrainError, SettingError, TraceError
 from brain.evaluation import candidates, trials
 from brain.evaluation.candidates import Candidate
 from brain.evaluation.folds import MOST_FOLDS, Fold, split
 from brain.evaluation.measures import Evaluation, Result, summarise
 from brain.evaluation.tally import Tally, tally
-from brain.percept import Value
 from brain.policy import AnyPolicy
 from brain.progress import track
-from brain.schema import with_features
+from brain.traces.matching import require_match
 from brain.training import count_lessons
 
 log = logging.getLogger(__name__)
@@ -94,25 +92,7 @@ def cross_validate(
 
 def _score(model: AnyPolicy, episodes: Sequence[Episode], seed: int) -> Result:
     profile = Profile.of(model)
-    _require_features(profile.features, episodes)
+    require_match(profile, episodes)
     counts = tally(model, track(episodes, "Replaying"), seed=seed)
     result = summarise(Candidate(profile.learner or "policy"), [counts])
     return replace(result, label=f"model ({result.learner})")
-
-
-def _require_features(needed: Sequence[str], episodes: Sequence[Episode]) -> None:
-    """Traces that never name a feature would score a blind model."""
-    named: dict[str, Value] = {}
-    missing = set(needed)
-    for step in chain.from_iterable(episode.steps for episode in episodes):
-        named.update(step.seen.percept)
-        missing -= step.seen.percept.keys()
-        if not missing:
-            return
-    try:
-        with_features(named, needed)
-    except SchemaError:
-        raise SchemaError(
-            f"the model uses {', '.join(sorted(missing)):.200}, which the traces never name: they "
-            f"have {', '.join(named):.200}. Read them with the options it was trained with."
-        ) from None
