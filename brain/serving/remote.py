@@ -150,15 +150,16 @@ class RemoteEpisode(LiveEpisode):
         return reply
 
     def _restore(self) -> Message:
-        heading = {"op": "restore", "episode": self.name, "run": self._run}
-        reply = self._ask(encode(heading | self._opening | {"steps": []}))
+        # Any part may be the first that a server gets, since it can restart between them.
+        heading = {"op": "restore", "episode": self.name, "run": self._run, **self._opening}
+        room = min(RESTORE_BYTES, self._message_bytes // 2 - len(encode(heading)))
+        reply: Message = {"step": 0}
         while "error" not in reply and (start := reply["step"]) < len(self._history):
-            reply = self._ask(encode(heading | {"start": start, "steps": self._part(start)}))
+            reply = self._ask(encode(heading | {"start": start, "steps": self._part(start, room)}))
         return reply
 
-    def _part(self, start: int) -> list[Raw]:
-        """As many steps from here as fit one restore, and at least one."""
-        room = min(RESTORE_BYTES, self._message_bytes // 2)
+    def _part(self, start: int, room: int) -> list[Raw]:
+        """As many steps from here as fit in so many bytes, and at least one."""
         steps: list[Raw] = []
         for number in range(start, len(self._history)):
             room -= len(self._history[number])
@@ -173,5 +174,5 @@ def _code(reply: Message) -> str | None:
 
 
 def decision_in(reply: Message) -> Decision:
-    action = Action(reply["action"], reply["params"] or None)
+    action = Action.trusted(reply["action"], reply["params"])
     return Decision(action, reply.get("probabilities"), reply.get("reason"))
