@@ -1,6 +1,8 @@
 """What a trace reader is."""
 
 import gzip
+import io
+import logging
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -12,10 +14,10 @@ from brain.episode import Episode
 from brain.errors import TraceError
 from brain.progress import track
 
+log = logging.getLogger(__name__)
+
 MOST_BYTES = 2 * 2**30
 """In one file, once unpacked. Its steps take several times that in memory."""
-
-_BYTES_AT_ONCE = 2**24
 
 
 class Reader(ABC):
@@ -49,19 +51,25 @@ def read_bytes(path: Path, at_most: int | None = None) -> bytes:
             return plain.read(at_most)
     try:
         with gzip.open(path) as packed:
-            return _unpack(packed, path) if at_most is None else packed.read(at_most)
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            return _unpack(packed, path, at_most)
+    except (gzip.BadGzipFile, zlib.error) as error:
         raise TraceError(
             f"{path}: cannot be unpacked: {error}. Copy it again, or drop .gz from its name."
         ) from error
 
 
-def _unpack(packed: gzip.GzipFile, path: Path) -> bytes:
-    parts: list[bytes] = []
-    while part := packed.read(_BYTES_AT_ONCE):
-        parts.append(part)
-        _check_size(path, packed.tell())
-    return b"".join(parts)
+def _unpack(packed: gzip.GzipFile, path: Path, at_most: int | None) -> bytes:
+    """A program that is killed while writing leaves a file without its end."""
+    whole = io.BytesIO()
+    try:
+        while (at_most is None or whole.tell() < at_most) and (part := packed.read1(2**20)):
+            whole.write(part)
+            _check_size(path, whole.tell())
+    except EOFError:
+        if at_most is None:
+            log.warning("%s is cut off, so it is read up to its last whole line.", path)
+        whole.truncate(whole.getvalue().rfind(b"\n") + 1)
+    return whole.getvalue()[:at_most]
 
 
 def _check_size(path: Path, size: int) -> None:

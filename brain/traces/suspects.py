@@ -123,6 +123,6 @@ def _give_away(values: Sequence[Value], actions: Sequence[str]) -> Suspicion | N
     unobserved = {action for value, action in pairs if value is None}
     if observed and values.count(None) >= 3 and not observed & unobserved:
         is_numbers = not any(isinstance(value, str) for value in values)
-        why = "is filled in only for some actions, so it may give them away"
+        why = "is filled in only for some actions: unless it is sensed, it gives them away"
         return Suspicion(why, "params" if is_numbers else "ignore")
     return None

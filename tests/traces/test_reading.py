@@ -54,6 +54,13 @@ def test_a_mistake_names_the_way_out(read, name, options, message):
         read(LINE, name, **options)
 
 
+def test_a_cut_off_gzip_file_gives_its_whole_lines_with_a_warning(read, caplog):
+    rows = "".join(f"{n * n % 977},left\n" for n in range(2000))
+    found = actions(read(gzip.compress(f"x,action\n{rows}".encode())[:-20], "a.csv.gz"))
+    assert (set(found), len(found) > 500) == ({"left"}, True)
+    assert "a.csv.gz is cut off" in caplog.text
+
+
 def test_a_missing_file_and_an_empty_folder_are_errors(tmp_path):
     with pytest.raises(brain.TraceError, match="no such file"):
         brain.read(tmp_path / "a.csv")

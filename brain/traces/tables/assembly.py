@@ -102,6 +102,7 @@ def _keys(text: str) -> dict[str, Any]:
 def _line(step: Step, text: str) -> Mapping[str, Any]:
     keys = _keys(text)
     absent = set(msgspec.convert(keys.pop("absent", []), list[str]))
-    percept = {name: value for name, value in step.seen.percept.items() if name not in absent}
+    cells = step.seen.percept.items()
+    percept = {name: value for name, value in cells if value is not None or name not in absent}
     percept |= msgspec.convert(keys.pop("percept", {}), dict[str, Any])
     return step_fields(step) | keys | {"percept": percept, "episode": "", "run": None}
