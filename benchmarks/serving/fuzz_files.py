@@ -1,6 +1,6 @@
 """Fuzzed models of every learner, and fuzzed traces, under caps on memory and time.
 
-Each must give a result or a one-line error. SAMPLES adds files to fuzz: .lsf, .rcg, PBN, LIN.
+Each must give a result or a one-line error. SAMPLES adds files of your own to fuzz.
 """
 
 import logging
@@ -22,6 +22,7 @@ import click
 import msgpack
 
 import brain
+from benchmarks.serving.harness import CHECKOUT
 from benchmarks.serving.mutations import damaged_bytes, damaged_data
 from brain import modelfile, plugins, training
 from brain.learners.trial import ACTIONS, demonstration, retold
@@ -30,6 +31,10 @@ from brain.policy import decide
 MEMORY_BYTES = 2 * 2**30
 CPU_SECONDS = 10
 SAMPLE_BYTES = 30_000
+SAMPLES = [
+    *sorted(Path(__file__).with_name("samples").iterdir()),
+    CHECKOUT / "tests/clients/rcss_bridge/captures/v19-realtime.rcg.gz",
+]
 
 Files = dict[str, bytes]
 """Names and contents. The first is the one to open; the others are its companions."""
@@ -110,6 +115,7 @@ def own_traces(folder: Path) -> list[Path]:
 
 
 def trace_target(path: Path) -> Target:
+    assert any(episode.steps for episode in brain.read(path)), f"{path} has no step to damage"
     companions = path.parent.glob(path.name.replace(".rcg", ".rcl")) if ".rcg" in path.name else ()
     files = {each.name.removesuffix(".gz"): _opening(each) for each in (path, *companions)}
 
@@ -181,7 +187,7 @@ def _attempt(use: Callable[[Path], None], path: Path) -> str:
 def main(samples: tuple[Path, ...], learners: tuple[str, ...], cases: int, seed: int) -> None:
     faults = Path(tempfile.mkdtemp(prefix="faults-"))
     with tempfile.TemporaryDirectory() as folder:
-        traces = map(trace_target, [*own_traces(Path(folder)), *samples])
+        traces = map(trace_target, [*own_traces(Path(folder)), *SAMPLES, *samples])
         targets = [*traces, *model_targets(learners or plugins.names("learner"))]
     outcomes = fuzz(targets, faults, cases=cases, seed=seed)
     for target in targets:

@@ -1,18 +1,22 @@
+import random
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import numpy as np
 import pytest
+import zmq
 
 import brain
-from benchmarks.serving.faults import Game, play
-from benchmarks.serving.harness import reserved_address
-from benchmarks.serving.tally import Tally
+from benchmarks.serving.faults import Game, check, play
+from benchmarks.serving.harness import ANY_PORT, reserved_address
+from benchmarks.serving.tally import SOURCE, Tally
 from brain.server import Server
 from brain.serving.link import NoAnswerError
+from brain.serving.models import Models
 from brain.serving.protocol import Limits, RequestError
+from brain.serving.service import Service
 
 LOCAL = brain.LocalAgent(Tally())
 
@@ -71,6 +75,35 @@ def test_a_long_episode_and_its_pending_taken_outlive_restarts(restart, tmp_path
     assert [step.seen.percept["x"] for step in episode.steps] == list(range(300))
     assert [n for n, step in enumerate(episode.steps) if step.action is None] == [98, 198, 298]
     assert (episode.steps[-1].action.name, episode.meta) == ("last", {"map": "hall"})
+
+
+def forgetful_server(socket, models, folder, stopped):
+    """Restarts between any two messages, or after a message and before its reply."""
+    chance, service = random.Random(0), None
+    with ExitStack() as writers:
+        while not stopped.is_set():
+            if socket.poll(20):
+                request, reply = socket.recv(), None
+                while reply is None or chance.random() < 0.05:
+                    if reply or not service or chance.random() < 0.1:
+                        writer = writers.enter_context(closing(brain.TraceWriter(folder)))
+                        service = Service(Models(models), writer, Limits(message_bytes=1000))
+                    reply = service.answer(request, 0)
+                socket.send(reply)
+
+
+def test_a_restart_at_any_point_of_a_step_or_a_restore_changes_nothing(tmp_path):
+    models, stopped = {"other": lambda percept: "other", "tally": Tally()}, threading.Event()
+    with zmq.Context.instance().socket(zmq.REP) as socket, ThreadPoolExecutor(1) as pool:
+        socket.bind(ANY_PORT)
+        address = socket.last_endpoint.decode()
+        pool.submit(forgetful_server, socket, models, tmp_path, stopped)
+        try:
+            with brain.connect(address, model="tally") as agent:
+                games = [play(agent, Game(seed, "tally"), 30) for seed in range(20)]
+        finally:
+            stopped.set()
+    assert "no step lost" in check(games, {"tally": SOURCE}, tmp_path)
 
 
 def test_a_restart_on_another_model_is_an_error(restart, clone):
