@@ -6,6 +6,7 @@ from math import sqrt
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from brain.learners.rules.condition import Row, finite
+from brain.learners.rules.derived import Derived, derived_from_data
 from brain.learners.rules.tree import Tree
 
 if TYPE_CHECKING:
@@ -19,13 +20,16 @@ picks among at random here, which slips are not."""
 class Rules:
     """A tree. A share above `floor` is the expert's choice; with None, it never chooses."""
 
-    def __init__(self, tree: Tree, variants: int, floor: float | None = None) -> None:
+    def __init__(
+        self, tree: Tree, variants: int, floor: float | None = None, derived: Sequence[Derived] = ()
+    ) -> None:
         self.tree, self.floor = tree, floor
+        self.derived = [each for each in derived if each.column in tree.columns()]
         self.leaves = {
             leaf: _odds(shares, self.choices(leaf))
             for leaf, shares in tree.shares(variants).items()
         }
-        self.odds = tree.lookup(self.leaves)
+        self.odds = tree.lookup(self.leaves, derived)
 
     def choices(self, leaf: Tree) -> list[int]:
         """The labels that it plays at a leaf, the commonest first."""
@@ -36,10 +40,12 @@ class Rules:
         return ranked[:1] + [label for label in ranked[1:] if leaf.counts[label] > max(least, 2)]
 
     def columns(self) -> set[int]:
-        return self.tree.columns()
+        plain = self.tree.columns() - {each.column for each in self.derived}
+        return plain.union(*(each.columns() for each in self.derived))
 
     def to_data(self) -> dict[str, Any]:
-        return {"tree": self.tree.to_data(), "floor": self.floor}
+        derived = [each.to_data() for each in self.derived]
+        return {"tree": self.tree.to_data(), "floor": self.floor, "derived": derived}
 
 
 @dataclass(frozen=True)
@@ -76,7 +82,8 @@ Decider: TypeAlias = Rules | Smooth
 def decider_from_data(data: Any, variants: int) -> Decider:
     floor = None if data["floor"] is None else finite(data["floor"])
     if "tree" in data:
-        return Rules(Tree.from_data(data["tree"], variants), variants, floor)
+        derived = list(map(derived_from_data, data["derived"]))
+        return Rules(Tree.from_data(data["tree"], variants), variants, floor, derived)
     from brain.learners.rules.estimator import Estimator  # a tree alone needs no numpy
 
     estimator = Estimator.from_data(data["estimator"], variants)

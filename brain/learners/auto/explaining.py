@@ -17,7 +17,7 @@ _NOTES_AT_MOST = 76  # the column at which the counts of steps start
 
 
 def explain(model: AutoModel) -> Explanation:
-    words, decider = Words(model.schema, model.mind.registers), model.decider
+    words, decider = _words(model), model.decider
     memory = [r for r in model.mind.registers if not (isinstance(r, Variable) and r.fresh)]
     lines = [sentence(register, words) for register in memory] or ["It needs no memory."]
     if isinstance(decider, Rules):
@@ -35,6 +35,11 @@ def explain(model: AutoModel) -> Explanation:
     lines += [f"{rule:{width}}  # {note}" if note else rule for rule, note in rows]
     diagrams = (diagram(register, words) for register in memory)
     return Explanation(tuple(lines), tuple(filter(None, diagrams)))
+
+
+def _words(model: AutoModel) -> Words:
+    derived = model.decider.derived if isinstance(model.decider, Rules) else ()
+    return Words(model.schema, model.mind.registers, derived)
 
 
 class _Listing:
@@ -80,13 +85,15 @@ def _support(leaf: Tree, rules: Rules) -> str:
 
 
 def reason(model: AutoModel, row: Row, action: Action, odds: Mapping[str, float]) -> str:
-    words, decider = Words(model.schema, model.mind.registers), model.decider
+    words, decider = _words(model), model.decider
     if not isinstance(decider, Rules):
         likeliest = sorted(odds, key=lambda name: -odds[name])[:3]
         shares = ", ".join(f"{name} {odds[name]:.0%}" for name in likeliest)
         return f"{shares}, by {decider.estimator} over {words.columns(sorted(decider.columns()))}"
-    path, leaf = decider.tree.path(row)
-    tests = [words.condition(_as_met(each, row)) for each in _tightest(path)]
+    values = {column: row[column] for column in decider.columns()}
+    values |= {each.column: each.value(row) for each in decider.derived}
+    path, leaf = decider.tree.path(values)
+    tests = [words.condition(_as_met(each, values)) for each in _tightest(path)]
     rule = _Listing(model, decider, words).outcome(leaf)
     rule = f"if {' and '.join(dict.fromkeys(tests))}: {rule}" if tests else f"always {rule}"
     offered = [model.variants[at] for at in decider.choices(leaf)]

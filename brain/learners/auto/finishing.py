@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from brain.learners.auto.choosing import better_estimator, rules_of
+from brain.learners.auto.choosing import better_estimator, fit_rules
 from brain.learners.auto.deciders import Rules
 from brain.learners.auto.model import AutoModel
 from brain.learners.auto.registers import Register, Variable
@@ -26,13 +26,18 @@ def finish(
 ) -> AutoModel:
     """`table` has the columns that a decision may read, the registers' among them."""
     rows = np.flatnonzero(lessons.codes != NO_ACTION)
+    # Rules find their own weighted sums, which cost a decision less than registers do.
+    sums = {each.column for each in registers if isinstance(each, Variable) and each.fresh}
+    table = {key: column for key, column in table.items() if key not in sums}
     found = find_variants(schema, table, lessons)
     table, kinds = with_inputs_familiar(table, found.variants), len(found.variants)
-    tree, found = settled_tree(found, table, lessons, rows)
-    remembered = {r.column for r in registers if not (isinstance(r, Variable) and r.fresh)}
+    if lessons.params:
+        _, found = settled_tree(found, table, lessons, rows)
+    remembered = {register.column for register in registers}
     targets = Targets(found.labels, kinds)
-    rival = None if rules_only else better_estimator(tree, table, rows, targets, remembered, seed)
-    decider = rival or rules_of(tree, kinds)
+    rules = fit_rules(table, targets, rows)
+    rival = None if rules_only else better_estimator(rules, table, rows, targets, remembered, seed)
+    decider = rival or rules
     if isinstance(decider, Rules):
         played = {label for leaf in decider.leaves for label in decider.choices(leaf)}
     else:

@@ -9,13 +9,16 @@ from brain.learners.auto.registers import Delay, Event, Machine, Register, Updat
 from brain.learners.parameters.formula import Formula, Linear
 from brain.learners.parameters.variant import Variant
 from brain.learners.rules.condition import Condition
+from brain.learners.rules.derived import Both, Derived, Sum
 from brain.schema import Schema
 
 _NO_YES = ("false", "true")
 
 
 class Words:
-    def __init__(self, schema: Schema, registers: Sequence[Register]) -> None:
+    def __init__(
+        self, schema: Schema, registers: Sequence[Register], derived: Sequence[Derived] = ()
+    ) -> None:
         layout = Layout(schema)
         self.names = {ACTION: "the action", **dict(enumerate(schema.feature_names))}
         self.names |= {at: f"the action's {key}" for at, key in layout.params.items()}
@@ -28,6 +31,8 @@ class Words:
         self._params = layout.params
         for register in registers:
             self._name(register)
+        self._pairs = {each.column: each for each in derived if isinstance(each, Both)}
+        self.names |= {e.column: self._sum(e.terms) for e in derived if isinstance(e, Sum)}
 
     def value(self, column: int, value: float) -> str:
         if value != value:
@@ -39,6 +44,9 @@ class Words:
 
     def condition(self, condition: Condition) -> str:
         column, operand = condition.column, condition.operand
+        if pair := self._pairs.get(column):
+            words = self.event((pair.first, pair.second))
+            return words if condition.holds({column: 1}) else f"not ({words})"
         if column in self._legal:
             return f"{self._legal[column]} is {'' if condition.holds({column: 1}) else 'not '}legal"
         name, unseen = self.names[column], self.value(column, float("nan"))

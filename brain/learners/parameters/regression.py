@@ -27,10 +27,22 @@ def regress(table: Table, rows: Rows, values: Floats, seed: int) -> Formula:
         _estimates(_sparse_line(table, fitted, values), table, tested)
         for fitted, tested in contest.folds
     ]
-    simple, entry = contest.entry(np.concatenate(guesses)[:, None], table), contest.best(table)
+    simple = contest.entry(np.concatenate(guesses)[:, None], table)
+    entry = contest.best(table, line.columns() | _telling(table, rows, values[rows], errors))
     if not entry.beats(simple, by=0.03):
         return line
     return Regression(contest.fitted(entry), float(values[rows].min()), float(values[rows].max()))
+
+
+def _telling(table: Table, rows: Rows, *numbers: Floats) -> set[int]:
+    """The columns that trees use to tell small numbers from large."""
+    from brain.learners.rules.growing import grow  # compiled code is slow to load
+
+    labels, used = np.zeros(len(next(iter(table.values())).values), np.int32), set[int]()
+    for each in numbers:
+        labels[rows] = np.searchsorted(np.quantile(each, [0.1, 0.5, 0.9]), each)
+        used |= grow(table, labels, rows[:: 1 + len(rows) // _MOST_STEPS], 4).tree.columns()
+    return used
 
 
 def _estimates(line: Linear, table: Table, rows: Rows) -> Floats:

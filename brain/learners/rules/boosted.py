@@ -12,7 +12,7 @@ from brain.learners.rules.condition import Row
 from brain.learners.rules.network import softmax, softmaxes
 from brain.learners.rules.table import Floats, Rows, Table, Targets
 
-_ROUNDS = (25, 50, 100, 200, 400)
+_ROUNDS = (30, 60, 100, 250)
 _MOST_STEPS = 300_000
 
 

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from math import ceil, floor, isfinite, log10
+from math import ceil, floor, isfinite, log, log10
 from typing import Any, Protocol
 
 
@@ -90,6 +90,12 @@ def finite(value: Any) -> float:
     if not isfinite(value):
         raise ValueError(f"{value} is not a finite number")
     return float(value)
+
+
+def spelling(number: float) -> float:
+    """Nats to write a number's digits."""
+    digits = f"{abs(number):.9e}"[:11].replace(".", "").rstrip("0")
+    return 0.0 if digits == "1" else log(10) * len(digits)
 
 
 def roundest(low: float, high: float) -> float:

@@ -62,6 +62,10 @@ def find_conjunctions(
         if cells.total_cost(better) >= cells.total_cost(best):
             break
         best = better
+    # A new order would also decide situations that training never showed, so it must save more.
+    in_order = cells.grown(best.vocabulary(), guide=given)
+    if cells.total_cost(in_order) < cells.total_cost(best) + log(len(rows)):
+        best = in_order
     pairs: list[_Question] = [question for question in best.vocabulary() if len(question) == 2]
     if not pairs or cells.total_cost(best) >= cells.total_cost(given):
         return tree, []
@@ -119,11 +123,42 @@ class _Cells:
         levels = self.table[self.conditions[number].column].levels
         return log(len(self.table) * max(1, len(levels) - 1))
 
-    def grown(self, vocabulary: list[_Question]) -> _Node:
+    def grown(self, vocabulary: list[_Question], guide: _Node | None = None) -> _Node:
+        """Greedy growth as in `growing`, or with the questions in the order of a guide's."""
         answers = np.column_stack(
             [np.all([self.answers[:, at] == held for at, held in each], 0) for each in vocabulary]
         )
-        return _grown(vocabulary, answers, self.counts, patience=1)
+        asking = {number: at for at, each in enumerate(vocabulary) for number, _ in each}
+        picking = log(len(vocabulary))
+
+        def branch(places: Rows, guide: _Node | None, patience: int) -> _Node:
+            cells = self.counts[places]
+            counts = cells.sum(axis=0)
+            leaf = _Node(counts, leaf_cost(counts))
+            if np.count_nonzero(counts) < 2:
+                return leaf
+            inside = answers[places].T @ cells
+            parts = np.array([inside, counts - inside])
+            sizes = parts.sum(axis=2)
+            useful = sizes.all(axis=0)
+            entropies = (_xlogx(sizes) - _xlogx(parts).sum(axis=2)).sum(axis=0)
+            best = int(np.where(useful, entropies, np.inf).round(6).argmin())
+            while guide and guide.question:
+                if (asked := asking.get(guide.question[0][0])) is not None and useful[asked]:
+                    best = asked
+                    break
+                held = self.answers[places, guide.question[0][0]] @ cells.sum(axis=1)
+                guide = guide.branches[int(2 * held < counts.sum())]
+            apart = leaf_cost(parts[0, best]) + leaf_cost(parts[1, best]) + SPLIT_PRICE
+            patience = 1 if apart + picking < leaf.cost else patience - 1
+            if patience < 0 or not useful[best]:
+                return leaf
+            held = answers[places, best]
+            yes, no = (branch(side, guide, patience) for side in (places[held], places[~held]))
+            split = _Node(counts, yes.cost + no.cost + SPLIT_PRICE, vocabulary[best], (yes, no))
+            return split if split.cost + picking * len(list(split.splits())) < leaf.cost else leaf
+
+        return branch(np.arange(len(self.counts)), guide, patience=1)
 
     def node_of(self, tree: Tree) -> _Node:
         counts = np.zeros(self.counts.shape[1])
@@ -148,30 +183,6 @@ class _Cells:
         else:
             condition = self.condition(node.question[0])
         return Tree.split(condition, *(self.tree_of(each, columns) for each in node.branches))
-
-
-def _grown(vocabulary: list[_Question], answers: Mask, cells: Floats, patience: int) -> _Node:
-    """Greedy growth as in `growing`, but over counted cells."""
-    counts = cells.sum(axis=0)
-    leaf = _Node(counts, leaf_cost(counts))
-    if np.count_nonzero(counts) < 2:
-        return leaf
-    inside = answers.T @ cells
-    parts = np.array([inside, counts - inside])
-    sizes = parts.sum(axis=2)
-    entropies = (_xlogx(sizes) - _xlogx(parts).sum(axis=2)).sum(axis=0)
-    entropies[~sizes.all(axis=0)] = np.inf
-    best = int(entropies.round(6).argmin())
-    price = SPLIT_PRICE + log(len(vocabulary))
-    pays = leaf_cost(parts[0, best]) + leaf_cost(parts[1, best]) + price < leaf.cost
-    patience = 1 if pays else patience - 1
-    if patience < 0 or entropies[best] == np.inf:
-        return leaf
-    sides = answers[:, best], ~answers[:, best]
-    yes, no = (_grown(vocabulary, answers[side], cells[side], patience) for side in sides)
-    split = _Node(counts, yes.cost + no.cost + SPLIT_PRICE, vocabulary[best], (yes, no))
-    picking = len(list(split.splits())) * log(len(vocabulary))
-    return split if split.cost + picking < leaf.cost else leaf
 
 
 def _xlogx(sizes: Floats) -> Floats:

@@ -1,8 +1,9 @@
 """Choosing an estimator by how well it predicts training steps that it was not fitted to."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
+from math import inf
 from typing import TypeAlias
 
 import numpy as np
@@ -20,6 +21,7 @@ _BLOCKS = 40
 _ENOUGH_TESTED = 1000
 _MOST_STEPS = 40_000
 _NEARLY_PERFECT = 0.015
+_FEWEST_TO_CHOOSE_COLUMNS = 1000
 
 
 @dataclass(frozen=True)
@@ -63,17 +65,25 @@ class Contest:
             losses = 1 - 2 * right + (outputs**2).sum(axis=1)
         return Entry(outputs, losses, table, recipe)
 
-    def best(self, table: Table) -> Entry:
-        """The network, unless a slower estimator is clearly better."""
-        network = self._tuned(descend, table)
+    def best(self, table: Table, likely: set[int]) -> Entry:
+        """The network, unless a slower estimator is clearly better.
+
+        It reads only the `likely` columns, unless the others clearly help.
+        """
+        lean = {key: column for key, column in table.items() if key in likely}
+        fits = self._fits(descend, table)
+        if 0 < len(lean) < len(table) and len(self.rows) >= _FEWEST_TO_CHOOSE_COLUMNS:
+            fewer = self._fits(descend, lean)
+            early, lean_early = _best(islice(fits, 3)), _best(islice(fewer, 3))
+            fits = chain([early], fits) if early.beats(lean_early) else chain([lean_early], fewer)
+        network = _best(fits)
         if network.loss < _NEARLY_PERFECT:
             return network
-        forest = self._tuned(boost, table)
+        forest = _best(self._fits(boost, network.table, rival=network.loss))
         mean = (network.outputs + forest.outputs) / 2
-        both = self.entry(mean, table, *network.recipe, *forest.recipe)
-        if not both.beats(network) and not forest.beats(network):
-            return network
-        return forest if forest.beats(both) else both
+        both = self.entry(mean, network.table, *network.recipe, *forest.recipe)
+        slower = forest if forest.beats(both) else both
+        return slower if slower.beats(network, by=0.03) else network
 
     def fitted(self, entry: Entry) -> Estimator:
         """To all the steps."""
@@ -83,13 +93,20 @@ class Contest:
         )
         return Estimator(tuple(next(islice(each, number, None)) for each, number in fits))
 
-    def _tuned(self, fitter: Fitter, table: Table) -> Entry:
-        entries: list[Entry] = []
-        fits = [fitter(table, fitted, self.targets, self.seed) for fitted, _ in self.folds]
+    def _fits(self, fitter: Fitter, table: Table, rival: float = inf) -> Iterator[Entry]:
+        """For as long as they improve, and could catch up with a rival's loss."""
+        fits, last = (
+            [fitter(table, fitted, self.targets, self.seed) for fitted, _ in self.folds],
+            inf,
+        )
         for number, parts in enumerate(zip(*fits, strict=True)):
             pairs = zip(parts, self.folds, strict=True)
             outputs = np.concatenate([part.all_outputs(table, rows) for part, (_, rows) in pairs])
-            entries.append(self.entry(outputs, table, (fitter, number)))
-            if number and entries[-1].loss > 0.99 * entries[-2].loss:
-                break
-        return min(entries, key=lambda entry: entry.loss)
+            yield (entry := self.entry(outputs, table, (fitter, number)))
+            if number and entry.loss > min(0.98 * last, 1.7 * rival):
+                return
+            last = entry.loss
+
+
+def _best(entries: Iterable[Entry]) -> Entry:
+    return min(entries, key=lambda entry: entry.loss)

@@ -11,11 +11,10 @@ from brain.learners.rules.network import Inputs, Network
 from brain.learners.rules.table import Rows, Table, Targets
 
 _HIDDEN = (24, 16)
-_STAGES = ((3.0, 40), (1.0, 40), (0.3, 50), (0.06, 70), (0.01, 100), (0.002, 120))
+_STAGES = ((10.0, 25), (3.0, 35), (1.0, 40), (0.2, 70), (0.03, 100), (0.004, 120))
 """The price of large weights, and the rounds of descent at that price."""
 _MOST_STEPS = 12_000
 _BEND = 0.05  # standard deviations
-_USELESS = 0.02
 
 
 def descend(table: Table, rows: Rows, targets: Targets, seed: int) -> Iterator[Network]:
@@ -27,18 +26,9 @@ def descend(table: Table, rows: Rows, targets: Targets, seed: int) -> Iterator[N
     signal = np.ascontiguousarray(inputs.matrix(table, rows).T, np.float32)
     sizes = pairwise((len(inputs), *_HIDDEN, targets.width))
     layers = [random.normal(0, (size + 1) ** -0.5, (after, size + 1)) for size, after in sizes]
-    wariness = np.ones(len(signal))
     for decay, rounds in _STAGES:
-        prices = [np.full(layer.shape, decay) for layer in layers]
-        prices[0] *= wariness
-        layers = _improved(layers, prices, signal, loss, rounds)
+        layers = _improved(layers, decay, signal, loss, rounds)
         loss.review(_signals(layers, signal)[-1])
-        # Inputs that were little used become dearer, so that the useless ones fade and can go.
-        use = np.linalg.norm(layers[0][:, :-1], axis=0) + 1e-12
-        use = np.append(use / use.max(initial=0), 1.0)
-        kept = use > _USELESS
-        inputs, signal, layers[0] = inputs.only(kept.tolist()), signal[kept], layers[0][:, kept]
-        wariness = np.maximum(1, 0.5 / use[kept]) ** 2
         yield loss.network(inputs, [layer.T.copy() for layer in layers])
 
 
@@ -105,19 +95,15 @@ def _signals(layers: list[Any], signal: Any) -> list[Any]:
 
 
 def _improved(
-    layers: list[Any], prices: list[Any], signal: Any, loss: _Surprise | _Error, rounds: int
+    layers: list[Any], decay: float, signal: Any, loss: _Surprise | _Error, rounds: int
 ) -> list[Any]:
     ends = np.cumsum([0, *(layer.size for layer in layers)]).tolist()
-    # Descent works on weights scaled by their price, which keeps the dear ones from stalling it.
-    price = np.concatenate(prices, axis=None)
-    scale = np.sqrt(price.min() / price)
 
     def unpack(flat: Any) -> list[Any]:
         spans = zip(pairwise(ends), layers, strict=True)
         return [flat[start:stop].reshape(layer.shape) for (start, stop), layer in spans]
 
-    def objective(scaled: Any) -> tuple[float, Any]:
-        flat = scaled * scale
+    def objective(flat: Any) -> tuple[float, Any]:
         weights = unpack(flat.astype(np.float32))
         *signals, outputs = _signals(weights, signal)
         value, blame = loss(outputs)
@@ -127,10 +113,10 @@ def _improved(
             if below is not signal:
                 blame = layer[:, :-1].T @ blame
                 blame *= np.subtract(1, np.square(below, below), below)[:-1]
-        gradient = np.concatenate(slopes[::-1], axis=None) + price * flat
-        return value + float(price @ flat**2) / 2, gradient * scale
+        gradient = np.concatenate(slopes[::-1], axis=None) + decay * flat
+        return value + decay * float(flat @ flat) / 2, gradient
 
-    start = np.concatenate(layers, axis=None) / scale
+    start = np.concatenate(layers, axis=None)
     limits = {"maxiter": rounds, "maxfun": 2 * rounds, "ftol": 1e-5}
     found = minimize(objective, start, jac=True, method="L-BFGS-B", options=limits).x
-    return unpack(found * scale)
+    return unpack(found)

@@ -1,9 +1,7 @@
 """A small neural network over a row's columns, for what no short rule describes."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 from math import copysign, exp
 from operator import index
 from typing import Any
@@ -41,10 +39,6 @@ class Inputs:
 
     def __len__(self) -> int:
         return len(self.numbers) + len(self.flags)
-
-    def only(self, kept: Sequence[bool]) -> "Inputs":
-        flags = compress(self.flags, kept[len(self.numbers) :])
-        return Inputs(tuple(compress(self.numbers, kept)), tuple(flags))
 
     def columns(self) -> set[int]:
         return {key for key, _, _ in self.numbers} | {flag.column for flag in self.flags}

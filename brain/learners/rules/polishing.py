@@ -4,13 +4,14 @@ Greedy growth asks the most telling question first. A script often asks another 
 greedy tree must then repeat it in each branch, with only a part of the examples to learn from.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from math import comb, log
 
 import numpy as np
 
-from brain.learners.rules.condition import Condition
+from brain.learners.rules.condition import Condition, spelling
 from brain.learners.rules.growing import best_condition, column_prices, grow, leaf_cost, leaf_of
 from brain.learners.rules.table import Codes, Rows, Table, holds, predicted, sides
 from brain.learners.rules.tree import Tree
@@ -21,9 +22,8 @@ _QUESTIONS_TRIED = 7
 _IN_GOOD_ORDER = 5.0  # nats
 
 
-def fit_tree(table: Table, labels: Codes, rows: Rows, kinds: int) -> Tree:
+def polished(tree: Tree, table: Table, labels: Codes, rows: Rows, kinds: int) -> Tree:
     polisher = _Polisher(table, labels, kinds)
-    tree = grow(table, labels, rows, kinds).tree
     if 1 < len(tree.leaves()) <= _MOST_LEAVES:
         sample = rows[:: 1 + len(rows) // _MOST_STEPS]
         part = {key: replace(each, values=each.values[sample]) for key, each in table.items()}
@@ -32,6 +32,10 @@ def fit_tree(table: Table, labels: Codes, rows: Rows, kinds: int) -> Tree:
         trees = [polisher.finished(each, rows) for each in (reordered, tree)]
         tree = min(trees, key=polisher.rank)
     return oriented(tree, table, rows)
+
+
+def fit_tree(table: Table, labels: Codes, rows: Rows, kinds: int) -> Tree:
+    return polished(grow(table, labels, rows, kinds).tree, table, labels, rows, kinds)
 
 
 class _Polisher:
@@ -51,7 +55,8 @@ class _Polisher:
         return self.prices[condition.column] + log(comb(places, named))
 
     def finished(self, tree: Tree, rows: Rows) -> Tree:
-        return self.pruned(self.extended(self.pruned(self.retuned(tree, rows), rows), rows), rows)
+        tree = self.extended(self.pruned(self.retuned(tree, rows), rows), rows)
+        return self.pruned(self.retuned(tree, rows, tree.conditions()), rows)
 
     def reordered(self, tree: Tree, rows: Rows) -> Tree:
         """With each of its questions tried as the first, and so on down."""
@@ -69,12 +74,16 @@ class _Polisher:
         nodes = sorted(tree.nodes(), key=lambda node: -node.size)
         asked = list(dict.fromkeys(node.condition for node in nodes if node.condition))
         hiding = [key for key in dict.fromkeys(c.column for c in asked) if self.table[key].hides]
-        trees = [tree]
+        costs = {tree: self.rank(tree)}
         for question in [*map(Condition.seen, hiding[:2]), *asked[1:_QUESTIONS_TRIED]]:
             parts = sides(question, self.table, rows)
-            if all(map(len, parts)):
-                trees.append(Tree.split(question, *map(branch, parts)))
-        return min(trees, key=self.rank)
+            if fewer := min(map(len, parts)):
+                # A new order also decides situations that training never showed. The more often
+                # a question's answer varies, the more of those there are, and the more it must save.
+                doubt = log(fewer) if question.operand != () else 0.0
+                reordered = Tree.split(question, *map(branch, parts))
+                costs[reordered] = self.rank(reordered) + doubt
+        return min(costs, key=costs.__getitem__)
 
     def _grown(self, table: Table, rows: Rows) -> Tree:
         return grow(table, self.labels, rows, self.kinds).tree
@@ -84,20 +93,31 @@ class _Polisher:
         first = tree.condition
         return self.cost(tree) - _IN_GOOD_ORDER * (first is not None and first.operand == ())
 
-    def retuned(self, tree: Tree, rows: Rows) -> Tree:
-        """With each condition fitted to the steps that only one of its branches gets right."""
-        if tree.condition is None or not len(rows):
+    def retuned(self, tree: Tree, rows: Rows, known: Sequence[Condition] = ()) -> Tree:
+        """With each condition fitted to the steps that only one of its branches gets right.
+
+        Where they do as well, it takes one of the `known` conditions, or else a rounder number.
+        """
+        if (condition := tree.condition) is None or not len(rows):
             return tree
         yes, no = (predicted(each, self.table, rows) == self.labels[rows] for each in tree.branches)
         disputed, wanted = rows[yes != no], yes[yes != no]
-        key = tree.condition.column
+        key, values = condition.column, self.table[condition.column].values[disputed]
         if found := best_condition(key, self.table[key], disputed, wanted):
+            alike = [each for each in known if each.column == key and each.is_threshold]
+            options = [*(replace(each, unseen=found.unseen) for each in alike), condition]
+            options += [found, *_rounder(found)]
             errors = {
-                each: np.count_nonzero(holds(each, self.table[key].values[disputed]) != wanted)
-                for each in (tree.condition, found, ~found)
+                side: np.count_nonzero(holds(side, values) != wanted)
+                for each in options
+                for side in (each, ~each)
             }
-            tree = replace(tree, condition=min(errors, key=errors.__getitem__))
-        return self._below(self.retuned, tree, rows)
+            fewest = min(errors.values())
+            slip = log(len(wanted) / fewest) if fewest else 100.0
+            condition = min(errors, key=lambda each: slip * errors[each] + _spelling(each))
+        return self._below(
+            partial(self.retuned, known=known), replace(tree, condition=condition), rows
+        )
 
     def pruned(self, tree: Tree, rows: Rows) -> Tree:
         """Counted anew, and without the conditions that do not pay."""
@@ -128,6 +148,17 @@ class _Polisher:
         return Tree.split(
             tree.condition, *map(change, tree.branches, sides(tree.condition, self.table, rows))
         )
+
+
+def _rounder(condition: Condition) -> list[Condition]:
+    if not condition.is_threshold:
+        return []
+    numbers = dict.fromkeys(float(f"{condition.operand:.{digits}g}") for digits in (1, 2, 3))
+    return [replace(condition, op=op, operand=each) for each in numbers for op in ("<", "<=")]
+
+
+def _spelling(condition: Condition) -> float:
+    return spelling(condition.operand) if condition.is_threshold else 0.0
 
 
 def oriented(tree: Tree, table: Table, rows: Rows) -> Tree:

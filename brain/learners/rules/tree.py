@@ -1,13 +1,14 @@
 """A decision tree in plain Python."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from operator import index
+from operator import index, itemgetter
 from typing import Any, TypeVar
 
 from brain.learners.rules.condition import Condition, Row
+from brain.learners.rules.derived import Derived
 
 MAX_DEPTH = 200
 
@@ -47,13 +48,17 @@ class Tree:
             node = node.branches[not held]
         return met, node
 
-    def lookup(self, answers: Mapping["Tree", Answer]) -> Callable[[Row], Answer]:
+    def lookup(
+        self, answers: Mapping["Tree", Answer], derived: Sequence[Derived] = ()
+    ) -> Callable[[Row], Answer]:
         """A quick function from a row to its leaf's answer."""
+        readers = {each.column: each.value for each in derived}
 
         def flat(node: Tree) -> tuple[Any, ...]:
             if (condition := node.condition) is None:
                 return None, None, None, answers[node], None
-            return condition.column, condition.test, condition.unseen, *map(flat, node.branches)
+            read = readers.get(condition.column) or itemgetter(condition.column)
+            return read, condition.test, condition.unseen, *map(flat, node.branches)
 
         return partial(_answer, flat(self))
 
@@ -110,8 +115,8 @@ class Tree:
 
 
 def _answer(root: tuple[Any, ...], row: Row) -> Any:
-    column, test, unseen, yes, no = root
+    read, test, unseen, yes, no = root
     while test is not None:
-        value = row[column]
-        column, test, unseen, yes, no = yes if (test(value) if value == value else unseen) else no
+        value = read(row)
+        read, test, unseen, yes, no = yes if (test(value) if value == value else unseen) else no
     return yes
