@@ -11,7 +11,7 @@ OTHER_SHAPES = (
 )
 
 
-def corridor(seed: int, clutter: int = 6) -> Map:
+def corridor(seed: int, clutter: int = 2) -> Map:
     """32 x 32, five steps from turn to turn, and so much dirt and so many obstacles (5.2.5)."""
     side, top, bottom = 32, 13, 19
     start = side // 2, top + 1
@@ -21,6 +21,6 @@ def corridor(seed: int, clutter: int = 6) -> Map:
     return Map(tuple("".join(kinds.get((x, y), FLOOR) for x in range(side)) for y in range(side)))
 
 
-DIRT_COUNT = tuple(map(corridor, (3, 18, 20)))
+DIRT_COUNT = tuple(map(corridor, (3, 25, 44)))
 """The first seeds on which the expert turns each way three times or more in 100 steps, and its
 first turn is as the thesis says: left on the first map, and right on the others."""

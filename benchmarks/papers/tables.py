@@ -120,10 +120,7 @@ TABLES = {
     "5.7": Table(
         "The zigzag",
         _overall("zigzag"),
-        [
-            *_similarities((0.95, 0.78), (0.83, 0.72), (0.85, 0.73), (0.79, 0.67), (0.86, 0.70)),
-            Row("n-unordered", (0.79, 0.67), {"k": 1}),  # the thesis's examples use this k
-        ],
+        _similarities((0.95, 0.78), (0.83, 0.72), (0.85, 0.73), (0.79, 0.67), (0.86, 0.70)),
     ),
     "6.2": Table(
         "CartPole",

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import brain
+from benchmarks.cloning import client_named, demonstrations
 from benchmarks.papers.maps import DIRT_COUNT, OTHER_SHAPES
-from brain import Action, Episode, Options, Percept, Situation, plugins
+from brain import Action, Episode, Options, Percept, Situation
 from brain.clients.rcss_bridge.senses import BASIC_FEATURES
 
 _KICKABLE = 1.0
@@ -31,12 +31,7 @@ class Source:
 
 
 def record(game: str, expert: str, options: Options, *, seed: int = 0) -> list[Episode]:
-    client = plugins.load("client", game)()
-    with TemporaryDirectory() as folder:
-        player = brain.open_expert(client, expert)
-        with brain.ListenedAgent(player, brain.TraceWriter(Path(folder))) as agent:
-            client.play(agent, options, seed=seed)
-        return brain.read(folder)
+    return demonstrations(client_named(game), expert, options, seed)
 
 
 def _seeing(episodes: list[Episode], view: Callable[[Percept], Percept]) -> list[Episode]:

@@ -88,9 +88,14 @@ class CaseBased(Learner):
         return CaseModel(schema, knowledge, parameters, retrieval, self.elements, self.method)
 
 
+def voters(default: int) -> int:
+    about = "How many of the nearest cases vote, with all that tie."
+    return setting(default, about, at_least=1, at_most=10_000)
+
+
 @dataclass(frozen=True)
 class KNearest(CaseBased):
-    k: int = setting(5, "How many of the nearest cases vote.", at_least=1, at_most=10_000)
+    k: int = voters(5)
 
 
 def run_length(default: int, at_most: int = 1001) -> int:

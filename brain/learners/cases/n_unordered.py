@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from brain.learners.cases.learner import voters
 from brain.learners.cases.model import Knowledge
 from brain.learners.cases.retrieval import Allowed, Retrieval
 from brain.learners.cases.similarity import Floats, Ints
@@ -18,9 +19,11 @@ from brain.learners.cases.symbols import OverSymbols, SymbolRuns
 class NUnordered(OverSymbols):
     suits = "An expert that counts what it has lately seen and done, in any order."
 
+    k: int = voters(1)  # as in the example of 5.2.3; counts tie so often that many still vote
+
     @property
     def method(self) -> str:
-        return f"The {self.k} cases whose newest {self.n} elements occur most alike in number vote."
+        return f"The cases whose newest {self.n} elements occur most alike in number vote (k={self.k})."
 
     def retrieval(self, knowledge: Knowledge) -> Retrieval:
         return _ByCounts(self, knowledge)

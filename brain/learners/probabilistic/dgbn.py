@@ -3,10 +3,11 @@
 A hidden state is the parent of the action, and the action of each feature. The state and the
 action together give the next state.
 
-Departures, which mend the two faults that 6.2.5 finds in the learned tables. EM is restarted and
-tries several numbers of states, so that it leaves the local optimum in which the state never moves.
-A feature under an action is a mixture of Gaussians, since one bell over a skewed range spills onto
-its neighbours'. Also, a feature is a child only if it makes the expert's actions likelier.
+Departures, which mend the two faults that 6.2.5 finds in the learned tables. EM is restarted, tries
+several numbers of states and is told which action the features suggest, so that it leaves the
+optimum in which the state holds no memory. A feature under an action is a mixture of Gaussians,
+since one bell over a skewed range spills onto its neighbours'. Also, a feature is a child only if
+it makes the expert's actions likelier.
 """
 
 from collections.abc import Sequence
@@ -44,14 +45,19 @@ class Dgbn(HiddenStateLearner):
     def fit(self, episodes: Sequence[Episode], *, seed: int) -> "DgbnModel":
         from brain.learners.probabilistic.em import Lessons
 
-        # The action stands between the state and the features, and training shows the action,
-        # so the two halves of the network are fitted apart.
         dataset = Dataset.of(episodes)
-        lessons = Lessons(dataset, np.full(len(dataset), _ANY_PERCEPT))
-        chain, _ = lessons.fit(self.states, self.restarts, self.rounds, seed)
         steps = fitting.judged_steps(dataset)
-        priors = np.log(lessons.forecasts(chain)[steps] @ chain.emissions[_ANY_PERCEPT])
         candidates = fitting.fit_children(dataset, self.smoothing, self.components)
+
+        # Left to itself, EM spends its states on what the features tell anyway. So it is shown
+        # what they suggest at each step, and the states have only the rest to explain.
+        overall = np.log(np.bincount(dataset.lessons.codes[dataset.examples]))
+        alone = fitting.helpful_children(candidates, dataset, steps, overall)
+        lessons = Lessons(dataset, fitting.suggestions(alone, dataset, overall), moving=False)
+        guided, _ = lessons.fit(self.states, self.restarts, self.rounds, seed)
+        chain = Chain(guided.contexts, guided.moves, guided.acts.sum(axis=0, keepdims=True))
+
+        priors = np.log(lessons.forecasts(guided)[steps] @ chain.emissions[_ANY_PERCEPT])
         evidence = Evidence(fitting.helpful_children(candidates, dataset, steps, priors))
         return DgbnModel(dataset.schema, Parameters.fit(dataset), chain, evidence)
 

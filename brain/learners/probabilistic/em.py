@@ -42,15 +42,17 @@ class Climb:
 class Lessons:
     """An expert's episodes, as the hidden state meets them."""
 
-    def __init__(self, dataset: Dataset, symbols: Codes) -> None:
+    def __init__(self, dataset: Dataset, symbols: Codes, *, moving: bool = True) -> None:
+        """`moving` says whether the symbols move the state, or only bear on the action."""
         self.symbols = symbols
         self.actions = dataset.lessons.codes.astype(np.int64)
         self.bounds = dataset.bounds
         self.shape = (int(symbols.max()) + 1, len(dataset.schema.actions))
         previous = previous_actions(dataset)
-        keys = previous * self.shape[0] + symbols
+        movers = symbols * moving
+        keys = previous * self.shape[0] + movers
         _, first, self.vias = np.unique(keys, return_index=True, return_inverse=True)
-        self.contexts = np.column_stack([previous[first], symbols[first]])
+        self.contexts = np.column_stack([previous[first], movers[first]])
 
     def fit(self, states: int, restarts: int, rounds: int, seed: int) -> tuple[Chain, float]:
         """The best chain of 1, 2, 4... up to so many states, with its penalised log likelihood.

@@ -62,6 +62,7 @@ def helpful_children(
     prior, which is where these networks keep their indicators and their memory.
     """
     values, actions = dataset.values[steps], dataset.lessons.codes[steps]
+    log_priors = np.broadcast_to(log_priors, (len(steps), len(dataset.schema.actions)))
     if dataset.legal is not None:  # ruling out what is not legal anyway is no help
         log_priors = np.where(dataset.legal[steps], log_priors, log_priors - 1e3)
 
@@ -77,6 +78,16 @@ def helpful_children(
             kept.append(child)
             logs, least = with_child, new
     return kept
+
+
+def suggestions(children: Sequence[Child], dataset: Dataset, log_prior: Floats) -> Codes:
+    """The likeliest action at each step, by these features alone."""
+    parts = np.array_split(dataset.values, 1 + len(dataset) // _MOST_JUDGED)  # to spare memory
+    best = []
+    for values in parts:
+        logs = np.tile(log_prior, (len(values), 1))
+        best.append(sum((child.log_likelihoods(values) for child in children), logs).argmax(axis=1))
+    return np.concatenate(best)
 
 
 def _examples(dataset: Dataset) -> tuple[Floats, Codes]:

@@ -14,9 +14,13 @@ from brain.learners.probabilistic.em import Lessons
 
 
 def toggle(seed, steps=1000):
-    """Algorithm 1 of the thesis, on a skewed sonar."""
-    chance, turns = random.Random(seed), itertools.cycle(["right", "left"])
-    sonars = [chance.gammavariate(2, 3) for _ in range(steps)]
+    chance = random.Random(seed)
+    return toggling([chance.gammavariate(2, 3) for _ in range(steps)])
+
+
+def toggling(sonars):
+    """Algorithm 1 of the thesis."""
+    turns = itertools.cycle(["right", "left"])
     names = [
         "backward" if s < 1 else "reverse" if s < 2 else next(turns) if s < 3 else "forward"
         for s in sonars
@@ -43,9 +47,15 @@ def test_dbn_finds_the_toggle_and_draws_it(dbn):
     assert arrows == {(first, second): "after right", (second, first): "after left"}
 
 
-def test_dgbn_learns_the_toggle():
-    model = brain.train([toggle(seed) for seed in range(5)], "dgbn")
-    assert f1_of_turns(model, [toggle(9)]) >= 0.95
+def test_dgbn_spends_its_states_on_the_toggle_and_not_on_the_approach_to_a_wall():
+    def driving(seed):
+        chance = random.Random(seed)
+        walls = (range(chance.randint(3, 25), 1, -1) for _ in range(150))
+        return toggling([abs(gap + chance.gauss(0, 1)) for wall in walls for gap in wall])
+
+    model = brain.train(map(driving, range(3)), "dgbn")
+    assert model.chain.states == 2
+    assert f1_of_turns(model, [driving(9)]) >= 0.95
 
 
 def test_dgbn_learns_the_toggle_of_the_thesis(data):
