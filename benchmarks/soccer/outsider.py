@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 import click
 
 import brain
+from benchmarks.soccer.goals import alone
 from benchmarks.soccer.processes import REAL, received, recording_proxy, series
 from brain.clients.rcss_bridge.logs.matchlog import Shirt
 from brain.clients.rcss_bridge.matches.match import OutsideTeam, stage
@@ -56,7 +57,9 @@ def main(command: str, cycles: int, keep: Path | None) -> None:
         brain.save(brain.train(episodes), folder / "model")
         how = "--matches", 1, "--players", 2, "--cycles", cycles, "--real-time", *REAL
         (match,) = series(folder / "model", f"player:{command}", *how)["matches"]
-    print(f"clones against their expert: {match}")
+        print(f"clones against their expert: {match}", flush=True)
+        rebuilt = brain.read(folder / "logs", options={"team": "Home"})
+        alone("clone of the .rcg and .rcl alone", brain.train(rebuilt), folder, matches=10)
 
 
 if __name__ == "__main__":

@@ -4,14 +4,14 @@ import json
 import re
 import subprocess
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from benchmarks.processes import BRAIN
 from brain.clients.rcss_bridge import commands, network
 from brain.clients.rcss_bridge.logs.matchlog import MatchLog, Shirt
-from brain.clients.rcss_bridge.matches.match import claim_left
+from brain.clients.rcss_bridge.matches.match import left_claimed
 from brain.clients.rcss_bridge.matches.rcssserver import Rcssserver
 
 REAL = ("--on", "rcssserver")
@@ -43,9 +43,7 @@ def series(*arguments: object) -> dict[str, Any]:
 
 def play_alone(server: Rcssserver, side: str, *arguments: object) -> dict[str, Any]:
     """What `brain play soccer --server` prints after that server's match."""
-    with closing(server):
-        if side == "r":
-            claim_left(server, "Brain")
+    with closing(server), left_claimed(server, "Brain") if side == "r" else nullcontext():
         at = network.spelt(server.address)
         with running("play", "soccer", "--server", at, *arguments, "--json") as player:
             network.run([server], until=lambda: server.present(side) or player.poll() is not None)

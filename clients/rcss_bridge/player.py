@@ -52,6 +52,7 @@ class Player:
         self._acted_cycle = 0
         self._next_cycle = 1
         self._must_answer = False
+        self._cycles_since_think = 0
 
     def attend(self) -> None:
         self._listen()
@@ -125,18 +126,20 @@ class Player:
             start = start_of(self._agent.profile.meta, welcome.number)
             self._perform(senses, Action("move", {"x": start.real, "y": start.imag}))
             meta[start_key(welcome.number)] = [start.real, start.imag]
-        if welcome.mode != "before_kick_off":
-            self._send("(score)")
+        self._send("(score)")  # the match may be under way
         self._episode = self._agent.episode(seed=self._seed, meta=meta)
 
     def _hear(self, senses: Senses, message: str) -> None:
         self._heard_at = now = monotonic()
         if message.startswith("(think)"):
             self.synch_mode = self._must_answer = True
+            self._cycles_since_think = 0
             return
         if message.startswith("(sense_body "):
             self.late_cycles += self._is_due(senses)
             self._cycle_began, self._must_answer = now, False
+            self._cycles_since_think += 1
+            self.synch_mode &= self._cycles_since_think <= 2  # or that (think) was a stray
         elif message.startswith("(see "):
             nearly_over = now > self._cycle_began + _TOO_LATE_TO_START * self._cycle_seconds
             if nearly_over and not self.synch_mode and not self._is_due(senses):

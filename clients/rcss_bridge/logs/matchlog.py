@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from brain import TraceError
 
 from ..messages import NUMBER
+from ..pitch import vision
 from ..pitch.physics import Ball, Figure
 from .text import lines_of
 
@@ -45,6 +46,13 @@ class Show:
     figures: dict[Shirt, Figure] = field(default_factory=dict)
     views: dict[Shirt, tuple[str, float]] = field(default_factory=dict)
     """Each player's quality of view, as h or l, and its angle."""
+    _scenes: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def scene(self, side: str) -> dict[str, Any]:
+        """One for a whole team, since scenes would otherwise take most of a match's memory."""
+        if side not in self._scenes:
+            self._scenes[side] = vision.scene(side, self.ball, self.figures.values())
+        return self._scenes[side]
 
 
 class MatchLog:

@@ -127,18 +127,14 @@ class _Retelling:
                     pairing.senses.sight_cycle = None
                 self._speak(pairing, step)
                 continue
-            figure, figures, eyes = (
-                show.figures[self._shirt],
-                show.figures.values(),
-                self._eyes(show),
-            )
+            figure, eyes = show.figures[self._shirt], self._eyes(show)
             pairing.from_server(vision.sense_body(moment[0], figure, eyes))
-            pairing.truth = vision.scene(self._side, show.ball, figures)
+            pairing.truth = show.scene(self._side)
             if ages.get(step):  # it answered an earlier see, so it spoke before this cycle's came
                 self._speak(pairing, step)
             if step in looks:
-                see = vision.see(moment[0], figure, eyes, show.ball, figures, self._rng)
-                pairing.from_server(see)
+                scenery = show.ball, show.figures.values(), self._rng
+                pairing.from_server(vision.see(moment[0], figure, eyes, *scenery))
             if not ages.get(step):
                 self._speak(pairing, step)
         pairing.close()

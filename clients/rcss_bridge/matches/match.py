@@ -114,7 +114,7 @@ def stage(
                     parties.append(player)
                     players[each].append(player)
             elif each == "l":
-                claim_left(venue, team.name)
+                held.enter_context(left_claimed(venue, team.name))
         venue.kick_off()
         show = held.enter_context(_progress(venue.cycles))
         play_out(parties, venue.real_time, until=lambda: show(venue.time) or venue.done)
@@ -149,11 +149,17 @@ def visit(server: Address, team: Team, *, cycles: int | None, seed: int) -> Resu
     return Result.of(senses.side, (senses.goals_for, senses.goals_against), senses.time, players)
 
 
-def claim_left(venue: Venue, team: str) -> None:
-    """A player joins and leaves, so that a team that plays alone gets the right side."""
+@contextmanager
+def left_claimed(venue: Venue, team: str) -> Iterator[None]:
+    """A player joins and leaves, so that a team that plays alone gets the right side.
+
+    Its socket stays open: rcssserver 19 can crash if that closes before it has read the (bye).
+    """
     nobody = Team.of("Nobody" if team != "Nobody" else "Empty", LocalAgent(), 1)
     with closing(nobody.player(venue.address, 1, 0)) as player:
         join(player, [venue])
+        player.leave()
+        yield
 
 
 def _admit_outsiders(

@@ -102,8 +102,11 @@ class Rcssserver:
         if self.done or now < self.wake_at:
             return
         if self._process.poll() is not None or (not self._answered and now > self._deadline):
-            said = self._errors.read_text(errors="replace").strip()[-300:] or "nothing"
-            raise ServerError(f"rcssserver stopped at cycle {self.time}. It said: {said}")
+            lines = self._errors.read_text(errors="replace").splitlines()
+            said = " ".join(line for line in lines if "configuration file" not in line)[-300:]
+            status = self._process.returncode
+            fate = "does not answer" if status is None else f"ended with status {status}"
+            raise ServerError(f"rcssserver {fate} at cycle {self.time}. It said: {said or '-'}")
         if not self._answered:
             self._send("(init (version 9))")
         elif not self._started:

@@ -38,7 +38,7 @@ def match(agent, welcome="(init l 1 play_on)", **options):
     with Socket() as door, Socket() as line, play_at(door, agent, **options) as outcome:
         line.init = door.hear()
         line.say(welcome, to=door.peer)
-        line.opening = [line.hear()]
+        line.opening = line.hear_until("(score)")
         yield line
         line.say(TIME_OVER)
         line.last_words = line.hear_until("(bye)")
@@ -73,10 +73,9 @@ def test_it_waits_to_see_its_last_action_if_its_expert_did(waits, second):
 def test_it_has_the_eyes_and_the_starting_place_of_its_expert():
     meta = {"version": 15, "view": "wide", "synch_see": True, "start_3": [-7.5, 2], "goalie": 1}
     with match(agent_of(**meta), "(init r 3 before_kick_off)") as line:
-        in_step(line)
-        opening = line.opening + cycle(line, 0)
+        pass
     assert line.init == "(init Brain (version 15) (goalie))"
-    assert opening == ["(synch_see)", "(change_view wide)", "(move -7.5 2)"]
+    assert line.opening == ["(synch_see)", "(change_view wide)", "(move -7.5 2)"]
     assert line.outcome["side"] == "right"
 
 
@@ -111,6 +110,13 @@ def test_no_datagram_ends_it_and_a_stranger_is_not_heard():
         assert cycle(line, 99, see(99, 3)) == ["(dash 30)"]
 
 
+def test_a_stray_think_does_not_stop_play_in_real_time():
+    with match(agent_of()) as line:
+        cycle(line, 0)
+        line.say(body(1), body(2), body(3), see(3, 4))
+        assert line.hear() == "(dash 40)"
+
+
 def test_a_move_that_the_server_would_ignore_is_not_sent():
     with match(agent_of(lambda _: ("move", {"x": -1, "y": 2}), cycles_between_decisions=1)) as line:
         in_step(line)
@@ -121,7 +127,6 @@ def test_a_move_that_the_server_would_ignore_is_not_sent():
 def test_a_late_joiner_asks_the_score():
     with match(agent_of()) as line:
         line.say("(score 500 2 3)", "(hear 600 referee goal_l_3)")
-    assert line.opening == ["(score)"]
     assert (line.outcome["goals_for"], line.outcome["goals_against"]) == (3, 3)
 
 
