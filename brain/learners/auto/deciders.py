@@ -1,7 +1,7 @@
 """Decision models: from a row to the odds of each variant."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -23,7 +23,7 @@ class Rules:
     def __init__(
         self, tree: Tree, variants: int, floor: float | None = None, derived: Sequence[Derived] = ()
     ) -> None:
-        self.tree, self.floor = tree, floor
+        self.tree, self.variants, self.floor = tree, variants, floor
         self.derived = [each for each in derived if each.column in tree.columns()]
         self.leaves = {
             leaf: _odds(shares, self.choices(leaf))
@@ -37,7 +37,10 @@ class Rules:
             return [leaf.label]
         least = self.floor * leaf.size + 2.5 * sqrt(self.floor * leaf.size)
         ranked = sorted(leaf.counts, key=lambda label: -leaf.counts[label])
-        return ranked[:1] + [label for label in ranked[1:] if leaf.counts[label] > max(least, 2)]
+        return ranked[:1] + [label for label in ranked[1:] if leaf.counts[label] > max(least, 4)]
+
+    def without_chance(self) -> "Rules":
+        return Rules(self.tree, self.variants, None, self.derived)
 
     def columns(self) -> set[int]:
         plain = self.tree.columns() - {each.column for each in self.derived}
@@ -62,6 +65,9 @@ class Smooth:
     def odds(self, row: Row) -> Odds:
         shares, floor = self.estimator.outputs(row), self.floor
         return _odds(shares, [at for at, p in enumerate(shares) if p > floor] if floor else ())
+
+    def without_chance(self) -> "Smooth":
+        return replace(self, floor=None)
 
     def columns(self) -> set[int]:
         return self.estimator.columns()

@@ -10,6 +10,7 @@ from brain.learners.auto.model import AutoModel
 from brain.learners.auto.registers import Register, Variable
 from brain.learners.dataset import NO_ACTION, Actions
 from brain.learners.parameters.fitting import aimed, settled_tree, with_inputs_familiar
+from brain.learners.parameters.formula import Regression
 from brain.learners.parameters.labelling import find_variants
 from brain.learners.rules.table import Table, Targets
 from brain.schema import Schema
@@ -43,6 +44,9 @@ def finish(
     else:
         played = set(range(kinds))
     variants = aimed(found, table, lessons, played, seed)
+    formulas = [formula for variant in variants for formula in variant.formulas.values()]
+    if len(schema.actions) == 1 and any(isinstance(each, Regression) for each in formulas):
+        decider = decider.without_chance()  # a formula and an estimate of it are no choice
     needed = decider.columns().union(*(variant.columns() for variant in variants))
     return AutoModel(schema, variants, _read_by(needed, registers), decider)
 

@@ -1,7 +1,8 @@
 """The model that `auto` and `tree` learn."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
 
 from brain.action import Action
 from brain.episode import Situation
@@ -14,6 +15,9 @@ from brain.learners.parameters.variant import Variant
 from brain.model import Data, Model, legal_probabilities, likeliest
 from brain.policy import Decision, chance
 from brain.schema import Schema
+
+if TYPE_CHECKING:
+    from brain.learners.auto.explaining import Explainer
 
 Memory: TypeAlias = tuple[int, int, States]
 """The episode's seed, the step, and the state of each register."""
@@ -68,15 +72,17 @@ class AutoModel(Model[Memory]):
         return self._weigh(self.decider.odds(row), row, seen)
 
     def reason(self, memory: Memory, seen: Situation) -> str:
-        from brain.learners.auto.explaining import reason
-
         action, odds = self.choose(memory, seen).action, self.weigh(memory, seen).probabilities
-        return reason(self, self._row(memory, seen), action, odds or {})
+        return self._explainer.reason(self._row(memory, seen), action, odds or {})
 
     def explain(self) -> Explanation:
-        from brain.learners.auto.explaining import explain
+        return self._explainer.explanation()
 
-        return explain(self)
+    @cached_property
+    def _explainer(self) -> "Explainer":
+        from brain.learners.auto.explaining import Explainer  # most servers are never asked
+
+        return Explainer(self.schema, self.variants, self.mind.registers, self.decider)
 
     def _row(self, memory: Memory, seen: Situation) -> Values:
         row = self.mind.sense(seen)

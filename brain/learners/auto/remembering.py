@@ -7,7 +7,8 @@ from math import isfinite
 from brain.explanation import StateDiagram, Transition
 from brain.learners.auto.layout import ACTION
 from brain.learners.auto.registers import Delay, Event, Machine, Register, Update, Variable
-from brain.learners.auto.wording import Words, listed, number, stored_column
+from brain.learners.auto.wording import stored_column
+from brain.learners.rules.wording import Words, listed, number
 
 _MOST_STATES = 12
 _VERBS = {
@@ -27,15 +28,17 @@ def _meaning(register: Register, words: Words) -> str:
     if isinstance(register, Machine):
         return f"one of {register.size} states, which changes after each step as drawn below"
     if isinstance(register, Delay):
-        counted = f", counting only those with {words.event(register.when)}" * bool(register.when)
+        counted = f", counting only those with {_event(words, register.when)}" * bool(register.when)
         steps = f"{register.steps} step{'s' * (register.steps > 1)}"
         return f"{words.columns([register.source])} {steps} ago{counted}"
     source, start = stored_column(register), words.value(register.column, register.start)
     if source is not None and len(register.updates) == 1:
         return _stored(source, register.updates[0].when, words) + f" ({start} at first)"
     changes = [f"starts at {start}"]
-    changes += [f"on {words.event(each.when)}, {_change(each, words)}" for each in register.before]
-    changes += [f"after {words.event(e.when)}, {_change(e, words)}" for e in register.after]
+    changes += [
+        f"on {_event(words, each.when)}, {_change(each, words)}" for each in register.before
+    ]
+    changes += [f"after {_event(words, e.when)}, {_change(e, words)}" for e in register.after]
     changes += [f"count modulo {number(register.modulus)}"] * bool(register.modulus)
     limits = {"never below": register.low, "never above": register.high}
     changes += [f"{side} {number(limit)}" for side, limit in limits.items() if isfinite(limit)]
@@ -48,7 +51,7 @@ def _stored(source: int, when: Event, words: Words) -> str:
         return f"which of {listed((words.value(ACTION, a) for a in actions), 'and')} came last"
     if not when:
         return f"{name}, as it was when last {'taken' if source <= ACTION else 'observed'}"
-    return f"{name}, as it was at the last step with {words.event(when)}"
+    return f"{name}, as it was at the last step with {_event(words, when)}"
 
 
 def _actions_in(when: Event) -> tuple[float, ...]:
@@ -57,10 +60,14 @@ def _actions_in(when: Event) -> tuple[float, ...]:
     return when[0].operand if plain else ()
 
 
+def _event(words: Words, event: Event) -> str:
+    return words.all_of(event) or "every step"
+
+
 def _change(update: Update, words: Words) -> str:
     if update.op == "add" and update.amount < 0:
-        return f"subtract {words.amount(replace(update, amount=-update.amount))}"
-    return f"{_VERBS[update.op]} {words.amount(update)}"
+        return f"subtract {words.sum([(update.source, -update.amount)])}"
+    return f"{_VERBS[update.op]} {words.sum([(update.source, update.amount)])}"
 
 
 def diagram(register: Register, words: Words) -> StateDiagram | None:
@@ -88,7 +95,7 @@ def _machine(machine: Machine, words: Words) -> list[Transition]:
         for pattern, target in targets.items():
             if target != state:
                 others = [each for each in targets if targets[each] != target]
-                label = words.event(_telling(machine.tests, pattern, others))
+                label = _event(words, _telling(machine.tests, pattern, others))
                 found.append(Transition(str(state), str(target), label))
     return list(dict.fromkeys(found))
 
@@ -119,7 +126,7 @@ def _walk(variable: Variable, words: Words) -> list[Transition]:
             following = alone.read(value, {})
             old, new = words.value(column, value), words.value(column, following)
             if new != old:
-                label = words.event(tuple(each for each in update.when if each not in own))
+                label = _event(words, tuple(each for each in update.when if each not in own))
                 found.append(Transition(old, new, label))
                 values += [] if following in values else [following]
         if len(values) > _MOST_STATES:

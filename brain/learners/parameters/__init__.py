@@ -9,6 +9,7 @@ from brain.action import Action
 from brain.learners.parameters.variant import Variant
 from brain.learners.rules.condition import Row
 from brain.learners.rules.tree import Tree
+from brain.learners.rules.wording import Words
 from brain.schema import Schema
 
 if TYPE_CHECKING:
@@ -43,6 +44,17 @@ class Parameters:
         """The places in the schema of the features that it reads."""
         parts: list[Variant | Tree] = [*self.variants, *self.trees.values()]
         return {column for part in parts for column in part.columns()}
+
+    def describe(self, schema: Schema) -> list[str]:
+        """Lines for a model's explanation; none if no action has parameters."""
+        words, lines = Words(schema), []
+
+        def outcome(leaf: Tree) -> tuple[str, int]:
+            return self.variants[leaf.label].describe(words), leaf.counts[leaf.label]
+
+        for name, tree in self.trees.items():
+            lines += [f"Parameters of {name}:", *(f"  {x}" for x in words.rules(tree, outcome))]
+        return lines
 
     @cached_property
     def _rankings(self) -> dict[str, Callable[[Row], list[Variant]]]:

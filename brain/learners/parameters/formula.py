@@ -6,6 +6,7 @@ from operator import index
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from brain.learners.rules.condition import Row, finite
+from brain.learners.rules.wording import Words, number
 
 if TYPE_CHECKING:
     from brain.learners.rules.estimator import Estimator
@@ -33,6 +34,14 @@ class Linear:
             value += slope * row[column]
         return self.low if value < self.low else self.high if value > self.high else value
 
+    def describe(self, words: Words) -> str:
+        text, low, high = words.sum([*self.terms, (None, self.offset)]), self.low, self.high
+        if not self.terms or (low, high) == (-inf, inf):
+            return text
+        if -inf < low and high < inf:
+            return f"clip({text}, {number(low)}, {number(high)})"
+        return f"min({text}, {number(high)})" if high < inf else f"max({text}, {number(low)})"
+
     def to_data(self) -> dict[str, Any]:
         return {"offset": self.offset, "terms": self.terms, "limits": [self.low, self.high]}
 
@@ -50,6 +59,9 @@ class Regression:
 
     def value(self, row: Row) -> float:
         return max(self.low, min(self.high, self.estimator.outputs(row)[0]))
+
+    def describe(self, words: Words) -> str:
+        return f"an estimate from {words.columns(self.columns())}"
 
     def to_data(self) -> dict[str, Any]:
         return {"estimator": self.estimator.to_data(), "limits": [self.low, self.high]}

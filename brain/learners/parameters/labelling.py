@@ -66,6 +66,7 @@ def _formulas_used(
         if _is_looked_up(table, rows[given], values[given], chosen[given], lines[key]):
             lines[key] = find_lines({}, values[given])
             chosen[:] = _first_followed(lines[key], inputs, values)
+        chosen[_saturated(values, chosen == _INEXACT)] = _INEXACT
         left = chosen == _INEXACT
         chosen[left] -= np.searchsorted(_gaps(np.sort(values[left])), values[left]).astype(np.int32)
     while len(_alike(choices)) > MOST_VARIANTS and (spans := np.ptp(choices, axis=0)).max() > 1:
@@ -99,6 +100,17 @@ def _is_looked_up(
         return grow(table, labels, rows[:: 1 + len(rows) // 5000], int(codes.max()) + 1).cost
 
     return cost(places) < cost(chosen - chosen.min())
+
+
+def _saturated(values: Floats, inexact: Mask) -> Mask:
+    """The steps at a limit that inexact values run up to. A formula fits those only by chance."""
+    at_limit = np.zeros(len(values), np.bool_)
+    if inexact.sum() > max(20, 0.05 * np.count_nonzero(values == values)):
+        low, high = np.nanmin(values), np.nanmax(values)
+        for limit in (low, high):
+            if abs(values[inexact] - limit).min() < 0.03 * (high - low):
+                at_limit |= values == limit
+    return at_limit
 
 
 def _gaps(values: Floats) -> list[float]:

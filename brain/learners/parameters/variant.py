@@ -9,6 +9,7 @@ from typing import Any
 from brain.action import Action
 from brain.learners.parameters.formula import Formula, Linear, formula_from_data
 from brain.learners.rules.condition import Row, finite
+from brain.learners.rules.wording import Words
 from brain.schema import Schema
 
 
@@ -55,6 +56,10 @@ class Variant:
         values = {key: formula.value(row) for key, formula in self.formulas.items()}
         params = {key: v if isfinite(v) else self.typical[key] for key, v in values.items()}
         return Action.trusted(self.name, params)
+
+    def describe(self, words: Words) -> str:
+        params = ", ".join(f"{key} = {each.describe(words)}" for key, each in self.formulas.items())
+        return f"{self.name}({params})" if params else self.name
 
     def to_data(self) -> dict[str, Any]:
         formulas = {key: formula.to_data() for key, formula in self.formulas.items()}

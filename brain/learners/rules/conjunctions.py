@@ -22,6 +22,7 @@ from brain.learners.rules.tree import Tree
 _LEAVES = range(6, 61)
 _MOST_CONDITIONS = 20
 _MOST_CELLS = 1000
+_MOST_LEVELS = 12
 
 _Question: TypeAlias = tuple[tuple[int, bool], ...]
 """One or two conditions, each by its number and with the answer that it must have."""
@@ -57,7 +58,10 @@ def find_conjunctions(
     given = cells.node_of(tree)
     best = cells.grown(given.vocabulary())
     while True:
-        tries = (cells.grown(_with_pair(best, pair)) for pair in sorted(set(_pairs(best))))
+        tries = (
+            cells.grown(_with_pair(best, pair))
+            for pair in filter(cells.can_pair, sorted(set(_pairs(best))))
+        )
         better = min(tries, key=cells.total_cost, default=best)
         if cells.total_cost(better) >= cells.total_cost(best):
             break
@@ -112,6 +116,12 @@ class _Cells:
         counts = np.bincount(places * kinds + labels[rows], minlength=len(cells) * kinds)
         self.counts = counts.reshape(-1, kinds).astype(np.float64)
         self.answers: Mask = cells[:, None] >> np.arange(len(self.conditions)) & 1 == 1
+
+    def can_pair(self, pair: _Question) -> bool:
+        """Only facts about two discrete features: among the rest, pairs pay by chance."""
+        one, other = (self.table[self.conditions[number].column] for number, _ in pair)
+        discrete = (len(each.levels) <= _MOST_LEVELS and not each.hides for each in (one, other))
+        return one is not other and all(discrete)
 
     def total_cost(self, root: _Node) -> float:
         """Each question is spelt out once, and each split then picks one of them."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
-from math import inf
+from math import ceil, inf
 from typing import TypeAlias
 
 import numpy as np
@@ -18,7 +18,7 @@ Fitter: TypeAlias = Callable[[Table, Rows, Targets, int], Iterator[Part]]
 
 _FOLDS = 5
 _BLOCKS = 40
-_ENOUGH_TESTED = 1000
+_ENOUGH_LABELS, _ENOUGH_NUMBERS = 1000, 250  # to test on
 _MOST_STEPS = 40_000
 _NEARLY_PERFECT = 0.015
 _FEWEST_TO_CHOOSE_COLUMNS = 1000
@@ -51,7 +51,8 @@ class Contest:
         rows = rows[:: 1 + len(rows) // _MOST_STEPS]
         # Neighbouring steps are alike, so whole blocks of them are held out.
         fold = np.arange(len(rows)) * min(_BLOCKS, len(rows)) // len(rows) % _FOLDS
-        needed = min(_FOLDS, -(-_ENOUGH_TESTED * _FOLDS // len(rows)))
+        enough = _ENOUGH_NUMBERS if targets.width == 1 else _ENOUGH_LABELS
+        needed = min(_FOLDS, ceil(enough * _FOLDS / len(rows)))
         self.folds = [(rows[fold != at], rows[fold == at]) for at in range(needed)]
         """The steps to fit to, and those to test on."""
         self.truth = targets.values[np.concatenate([tested for _, tested in self.folds])]
@@ -59,7 +60,8 @@ class Contest:
     def entry(self, outputs: Floats, table: Table, *recipe: tuple[Fitter, int]) -> Entry:
         """Scored by the Brier score for labels, and by the error in spreads for a number."""
         if self.targets.width == 1:
-            losses = abs(outputs[:, 0] - self.truth) / (self.truth.std() or 1.0)
+            answers = outputs[:, 0].clip(self.truth.min(), self.truth.max())
+            losses = abs(answers - self.truth) / (self.truth.std() or 1.0)
         else:
             right = outputs[np.arange(len(outputs)), self.truth]
             losses = 1 - 2 * right + (outputs**2).sum(axis=1)

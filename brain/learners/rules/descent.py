@@ -26,8 +26,10 @@ def descend(table: Table, rows: Rows, targets: Targets, seed: int) -> Iterator[N
     signal = np.ascontiguousarray(inputs.matrix(table, rows).T, np.float32)
     sizes = pairwise((len(inputs), *_HIDDEN, targets.width))
     layers = [random.normal(0, (size + 1) ** -0.5, (after, size + 1)) for size, after in sizes]
+    # A number must be met closely, and on few steps a round is cheap.
+    effort = min(4, max(1, 6000 // len(rows))) if targets.width == 1 else 1
     for decay, rounds in _STAGES:
-        layers = _improved(layers, decay, signal, loss, rounds)
+        layers = _improved(layers, decay, signal, loss, rounds * (effort if decay < 1 else 1))
         loss.review(_signals(layers, signal)[-1])
         yield loss.network(inputs, [layer.T.copy() for layer in layers])
 
@@ -69,14 +71,23 @@ class _Error:
         self.mean, self.spread = numbers.mean(), numbers.std() or 1.0
         self.wanted = ((numbers - self.mean) / self.spread).astype(np.float32)
         self.bend = 0.5
+        # Answers are clipped, so where the expert is at a limit of its own, beyond is as good.
+        ends = numbers == numbers.min(), numbers == numbers.max()
+        self.least, self.most = (
+            np.where(end & (end.sum() > 2), 0, far).astype(np.float32)
+            for end, far in zip(ends, (-np.inf, np.inf), strict=True)
+        )
 
     def __call__(self, outputs: Any) -> tuple[float, Any]:
-        errors = outputs - self.wanted
+        errors = self._errors(outputs)
         sizes = np.sqrt(errors * errors + self.bend**2)
         return float(sizes.sum(dtype=np.float64)), errors / sizes
 
     def review(self, outputs: Any) -> None:
-        self.bend = max(_BEND, 2 * float(np.median(abs(outputs - self.wanted))))
+        self.bend = max(_BEND, 2 * float(np.median(abs(self._errors(outputs)))))
+
+    def _errors(self, outputs: Any) -> Any:
+        return np.clip(outputs - self.wanted, self.least, self.most)
 
     def network(self, inputs: Inputs, layers: list[Any]) -> Network:
         layers[-1] *= self.spread

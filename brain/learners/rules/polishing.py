@@ -18,6 +18,7 @@ from brain.learners.rules.tree import Tree
 
 _MOST_LEAVES = 80
 _MOST_STEPS = 20_000
+_CONTINUOUS = 2000  # distinct values
 _QUESTIONS_TRIED = 7
 _IN_GOOD_ORDER = 5.0  # nats
 
@@ -78,8 +79,8 @@ class _Polisher:
         for question in [*map(Condition.seen, hiding[:2]), *asked[1:_QUESTIONS_TRIED]]:
             parts = sides(question, self.table, rows)
             if fewer := min(map(len, parts)):
-                # A new order also decides situations that training never showed. The more often
-                # a question's answer varies, the more of those there are, and the more it must save.
+                # A new order also decides situations that training never showed. The commoner
+                # both answers are, the more of those there are, and the more it must save.
                 doubt = log(fewer) if question.operand != () else 0.0
                 reordered = Tree.split(question, *map(branch, parts))
                 costs[reordered] = self.rank(reordered) + doubt
@@ -179,4 +180,10 @@ def oriented(tree: Tree, table: Table, rows: Rows) -> Tree:
         turn = yes.size > no.size
     if turn:
         condition, yes, no = ~condition, no, yes
+    if (
+        condition.is_threshold
+        and len(column.levels) > _CONTINUOUS
+        and condition.operand not in column.levels
+    ):
+        condition = replace(condition, op=condition.op[0])  # the same, and plainer
     return Tree.split(condition if hides else replace(condition, unseen=False), yes, no)

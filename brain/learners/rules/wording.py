@@ -1,0 +1,93 @@
+"""Columns, conditions and trees in the user's own names."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from math import nan
+
+from brain.learners.rules.condition import Condition
+from brain.learners.rules.tree import Tree
+from brain.schema import Schema
+
+_NOTES_AT_MOST = 76  # the column at which notes start
+
+
+class Words:
+    def __init__(self, schema: Schema) -> None:
+        self.names = dict(enumerate(schema.feature_names))
+        self.levels: dict[int, Sequence[str]] = {
+            at: feature.values or ("false", "true")
+            for at, feature in enumerate(schema.features)
+            if feature.kind != "number"
+        }
+
+    def value(self, column: int, value: float) -> str:
+        if value != value:
+            return "not observed"
+        levels = self.levels.get(column)
+        if levels is None:
+            return number(value)
+        return levels[int(value)] if 0 <= value < len(levels) else "something new"
+
+    def condition(self, condition: Condition) -> str:
+        column, operand = condition.column, condition.operand
+        name, unseen = self.names[column], self.value(column, nan)
+        if operand == ():
+            return f"{name} is {unseen if condition.unseen else unseen.removeprefix('not ')}"
+        if condition.is_threshold:
+            words = f"{name} {condition.op} {number(operand)}"
+        else:
+            values = listed((self.value(column, each) for each in operand), "or")
+            words = f"{name} is {'not ' * (condition.op == 'not in')}{values}"
+        return f"{words}, or is {unseen}" if condition.unseen else words
+
+    def all_of(self, conditions: Iterable[Condition]) -> str:
+        parts = list(dict.fromkeys(map(self.condition, conditions)))
+        return " and ".join(f"({p})" if ", or is" in p and parts[1:] else p for p in parts)
+
+    def columns(self, columns: Iterable[int]) -> str:
+        names = [self.names[at] for at in sorted(columns)]
+        return listed(names if len(names) <= 9 else [*names[:8], f"{len(names) - 8} more"], "and")
+
+    def sum(self, terms: Iterable[tuple[int | None, float]]) -> str:
+        """A term without a column is a constant."""
+        parts = []
+        for column, weight in terms:
+            size = number(abs(weight))
+            if column is not None:
+                size = self.names[column] if abs(weight) == 1 else f"{size} * {self.names[column]}"
+            if weight:
+                parts.append(f"{'-' if weight < 0 else '+'} {size}")
+        words = " ".join(parts) or "+ 0"
+        return words[2:] if words[0] == "+" else f"-{words[2:]}"
+
+    def rules(self, tree: Tree, outcome: Callable[[Tree], tuple[str, int]]) -> list[str]:
+        """A tree as `if` and `else`. `outcome` gives a leaf's words, and the steps that agree."""
+        rows = []
+        for opening, leaf in self._branches(tree, ""):
+            if leaf.condition is not None:
+                rows.append((opening, ""))
+                continue
+            words, right = outcome(leaf)
+            share = f"{right:,} of " * (right < leaf.size)
+            note = f"  # {share}{leaf.size:,} step{'s' * (leaf.size > 1)}"
+            rows.append((f"{opening} {words}", note))
+        width = min(_NOTES_AT_MOST, max(len(rule) for rule, _ in rows))
+        return [f"{rule:{width}}{note}".rstrip() for rule, note in rows]
+
+    def _branches(self, tree: Tree, indent: str) -> Iterator[tuple[str, Tree]]:
+        keyword, last = "if", "always"
+        while tree.condition is not None:
+            yes, no = tree.branches
+            yield f"{indent}{keyword} {self.condition(tree.condition)}:", yes
+            if yes.condition is not None:
+                yield from self._branches(yes, indent + "  ")
+            keyword, last, tree = "else if", "else:", no
+        yield indent + last, tree
+
+
+def number(value: float) -> str:
+    return f"{value + 0.0:.10g}"
+
+
+def listed(words: Iterable[str], joint: str) -> str:
+    *others, last = list(words) or ["nothing"]
+    return f"{', '.join(others)} {joint} {last}" if others else last
