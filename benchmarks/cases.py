@@ -1,12 +1,10 @@
-"""Case-based learners beside scikit-learn's 5-NN, one decision at a time, timed in turns.
+"""Case-based learners beside scikit-learn's 5-NN, one decision at a time, by CPU time in turns."""
 
-python -m benchmarks.cases [--cases N] [--client NAME --expert NAME] [LEARNER]...
-"""
-
+import random
 import sys
 from collections.abc import Callable
 from statistics import fmean
-from time import perf_counter
+from time import process_time
 
 import click
 import numpy as np
@@ -61,7 +59,7 @@ def rival(episodes: list[brain.Episode], unseen: list[brain.Step]) -> Callable[[
 @click.option("--cases", default=22_500, help="How many steps to train on.")
 @click.option("--client", default="obstacle")
 @click.option("--expert", default="toggle")
-@click.option("--seed", default=0)
+@click.option("--seed", type=int, default=lambda: random.randrange(2**30))
 def main(learners: tuple[str, ...], cases: int, client: str, expert: str, seed: int) -> None:
     game, steps = client_named(client), cases // EPISODES
     episodes = demonstrations(game, expert, {"episodes": EPISODES, "steps": steps}, seed)
@@ -73,18 +71,18 @@ def main(learners: tuple[str, ...], cases: int, client: str, expert: str, seed: 
         name, *settings = title.split()
         given = dict(setting.split("=") for setting in settings)
         brain.train([brain.Episode(unseen[:1000])], name, given)  # compiling is not training
-        started = perf_counter()
+        started = process_time()
         model = brain.train(episodes, name, given, seed=seed)
-        fits[title] = perf_counter() - started
+        fits[title] = process_time() - started
         deciders[title], sizes[title] = deciding(model), len(modelfile.to_bytes(model))
 
     micros: dict[str, list[float]] = {title: [] for title in deciders}
     for first in range(0, len(unseen), TURN):
         for title, decide in deciders.items():
-            turn, started = unseen[first : first + TURN], perf_counter()
+            turn, started = unseen[first : first + TURN], process_time()
             for step in turn:
                 decide(step)
-            micros[title].append(1e6 * (perf_counter() - started) / len(turn))
+            micros[title].append(1e6 * (process_time() - started) / len(turn))
 
     theirs = fmean(micros["scikit-learn"])
     rows = [
@@ -92,7 +90,7 @@ def main(learners: tuple[str, ...], cases: int, client: str, expert: str, seed: 
             "learner": title,
             "fit, s": f"{fits[title]:.2f}",
             "file, kB": sizes[title] // 1000,
-            "decision, us": f"{fmean(micros[title]):.1f}",
+            "decision, µs": f"{fmean(micros[title]):.1f}",
             "in the last fifth": f"{fmean(micros[title][-len(micros[title]) // 5 :]):.1f}",
             "times faster": f"{theirs / fmean(micros[title]):.1f}",
             "target": TARGETS[title],
@@ -101,7 +99,7 @@ def main(learners: tuple[str, ...], cases: int, client: str, expert: str, seed: 
         for title in fits
     ]
     total = sum(len(episode.steps) for episode in episodes)
-    print(f"{total:,} cases. scikit-learn takes {theirs:.0f} us.")
+    print(f"Seed {seed}, {total:,} cases. scikit-learn takes {theirs:.0f} µs.")
     print("\n".join(record_lines(rows, most=len(rows))))
     sys.exit(any(row["met"] is False for row in rows))
 

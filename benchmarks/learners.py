@@ -3,6 +3,8 @@
 import random
 import time
 import tracemalloc
+import warnings
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,14 +12,25 @@ from itertools import islice
 from statistics import median
 
 import click
+import numpy as np
 import pandas as pd
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.base import BaseEstimator, clone
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.tree import DecisionTreeClassifier
 
 import brain
 from benchmarks.papers.traces import record
 from brain import Episode, Step, plugins, training
 
-BASELINE = "scikit-learn forest"
+RIVALS = {
+    "brain.learners.cases": KNeighborsClassifier(5),
+    "brain.learners.probabilistic": GaussianNB(),
+    "brain.learners.neural": MLPClassifier((64, 64), batch_size=128, max_iter=20),
+}
+TREE = DecisionTreeClassifier()
 MOST_GROWTH = 12
 _EPISODE_STEPS = 500
 _DECISIONS = 200
@@ -43,14 +56,19 @@ def fit_ours(learner: str, episodes: Sequence[Episode]) -> Decide:
     return decide
 
 
-def fit_forest(episodes: Sequence[Episode]) -> Decide:
-    """What a user would write in place of us: a random forest over the numbers of the percept."""
+def fit_rival(estimator: BaseEstimator, episodes: Sequence[Episode]) -> Decide:
+    """What a user would write in place of us: the numbers of each percept, into scikit-learn."""
     steps = [step for episode in episodes for step in episode.steps if step.action]
     frame = pd.DataFrame([step.seen.percept for step in steps]).select_dtypes(["number", "bool"])
-    names = list(frame)
-    forest = RandomForestClassifier(random_state=0)
-    forest.fit(frame.to_numpy(float), [step.action.name for step in steps])
-    return lambda step: forest.predict([[step.seen.percept[name] for name in names]])
+    names, actions = list(frame), [step.action.name for step in steps]
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        fitted = clone(estimator).fit(np.nan_to_num(frame.to_numpy(float)), actions)
+    return lambda step: fitted.predict([[step.seen.percept[name] or 0 for name in names]])
+
+
+def rival_of(learner: str) -> BaseEstimator:
+    family = plugins.load("learner", learner).__module__.rpartition(".")[0]
+    return RIVALS.get(family, TREE)
 
 
 def measure(fit: Fit, episodes: Sequence[Episode], unseen: Sequence[Step]) -> Cost:
@@ -88,11 +106,11 @@ def _grown(small: float, large: float, digits: int) -> str:
 @click.option("--episodes", type=click.IntRange(1), default=10, help="The usual size.")
 @click.option("--seed", type=int, help="Of the traces; by default, a fresh one.")
 def main(learners: tuple[str, ...], game: str, episodes: int, seed: int | None) -> None:
-    """Time each learner beside scikit-learn's RandomForestClassifier, both with default settings.
+    """Time each learner beside scikit-learn's nearest of kin, the unindented row above it.
 
     Training is CPU time, after a first run has paid for imports and compiling. Memory is what
-    tracemalloc sees, which leaves out LightGBM's and scikit-learn's own heaps. A decision is the
-    median over a new episode, with the update of memory.
+    tracemalloc sees, which leaves out the heaps of LightGBM and of scikit-learn's trees. A
+    decision is the median over a new episode, with the update of memory.
 
     \b
     Example:
@@ -104,25 +122,30 @@ def main(learners: tuple[str, ...], game: str, episodes: int, seed: int | None) 
     sizes = [f"{sum(len(episode.steps) for episode in part):,}" for part in (small, large)]
     click.echo(f"{game}, seed {seed}. x is the growth, marked ! above {MOST_GROWTH}.")
     titles = ("training, s", "peak memory, MB", "decision, µs")
-    click.echo(" " * 20 + "".join(f"{title:>24} " for title in titles) + " times as fast to")
-    click.echo(f"{'steps':20}" + f"{sizes[0]:>9}{sizes[1]:>9}{'x':>6} " * 3 + "   train   decide")
-    fits = {name: partial(fit_ours, name) for name in learners or plugins.names("learner")}
-    baseline = None
-    for name, fit in {BASELINE: fit_forest, **fits}.items():
-        try:
-            fit(small[:2])(unseen[0])
-            usual, tenfold = measure(fit, small, unseen), measure(fit, large, unseen)
-        except brain.BrainError as error:
-            click.echo(f"{name:20}refuses: {error}")
-            continue
-        baseline = baseline or usual
-        click.echo(
-            f"{name:20}{_grown(usual.seconds, tenfold.seconds, 3)}"
+    click.echo(" " * 22 + "".join(f"{title:>24} " for title in titles) + " times as fast to")
+    click.echo(f"{'steps':22}" + f"{sizes[0]:>9}{sizes[1]:>9}{'x':>6} " * 3 + "   train   decide")
+
+    def show(title: str, fit: Fit, rival: Cost | None = None) -> Cost:
+        fit(small[:2])(unseen[0])
+        usual, tenfold = measure(fit, small, unseen), measure(fit, large, unseen)
+        line = (
+            f"{title:22}{_grown(usual.seconds, tenfold.seconds, 3)}"
             f"{_grown(usual.megabytes, tenfold.megabytes, 1)}"
             f"{_grown(usual.microseconds, tenfold.microseconds, 0)}"
-            f"{baseline.seconds / usual.seconds:8.1f}"
-            f"{baseline.microseconds / usual.microseconds:9.0f}"
         )
+        if rival:
+            line += f"{rival.seconds / usual.seconds:8.2f}"
+            line += f"{rival.microseconds / usual.microseconds:9.1f}"
+        click.echo(line)
+        return usual
+
+    families = defaultdict(list)
+    for name in learners or plugins.names("learner"):
+        families[rival_of(name)].append(name)
+    for estimator, names in families.items():
+        rival = show(type(estimator).__name__, partial(fit_rival, estimator))
+        for name in names:
+            show(f"  {name}", partial(fit_ours, name), rival)
 
 
 if __name__ == "__main__":

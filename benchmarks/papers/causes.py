@@ -1,8 +1,7 @@
 """The experiments by which docs/papers.md explains where our figures and the thesis's part."""
 
 import logging
-from collections import Counter
-from dataclasses import replace
+from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean
 
@@ -11,10 +10,8 @@ import click
 import brain
 from benchmarks.papers.maps import corridor
 from benchmarks.papers.traces import SOURCES, record
-from brain import Episode, Step
+from brain import Episode
 from brain.evaluation.measures import Result
-
-_HALF_VIEW = 45  # degrees
 
 
 def _results(episodes: list[Episode], *learners: str, **settings: object) -> list[Result]:
@@ -36,7 +33,7 @@ def unfamiliar_percepts() -> None:
 def cluttered_maps() -> None:
     click.echo("Table 5.5: mean accuracy over 8 sets of 3 maps, by the dirt and obstacles on each")
     learners = "tb", "n-ordered", "n-unordered", "weighted"
-    for clutter in (1, 3, 6):
+    for clutter in (1, 2, 6):
         sets = ([corridor(3 * number + n, clutter) for n in range(3)] for number in range(8))
         runs = (record("vacuum", "dirt-count", {"maps": maps, "steps": 100}) for maps in sets)
         by_learner = zip(*(_results(episodes, *learners) for episodes in runs), strict=True)
@@ -47,22 +44,34 @@ def cluttered_maps() -> None:
 def toggle_without_our_departures(folder: Path | None) -> None:
     click.echo("Table 6.7: F1 of left and right")
     episodes = SOURCES["toggle"].episodes(folder)
-    for result in _results(episodes, "dgbn", states=[2, 8], components=[1, 16]):
+    for result in _results(episodes, "dgbn", components=[1, 16]):
         left, right = (result.per_action[side].f1 for side in ("left", "right"))
         click.echo(f"  {result.label}: {left:.3f}, {right:.3f}")
 
 
-def kicks_at_a_ball_in_front(folder: Path | None) -> None:
-    def in_front(step: Step) -> bool:
-        kick = step.action is not None and step.action.name == "kick"
-        return kick and abs(step.seen.percept["ball_direction"]) <= _HALF_VIEW
+def out_of_reach_of_backtracking(folder: Path | None) -> None:
+    """With rpt near 1, only cases of the very same percept answer, if there are any."""
+    click.echo("Table 5.6: the best accuracy that any tb with rpt=0.99 could have")
+    episodes, bounds = SOURCES["fixed-sequence"].episodes(folder), []
+    for tested in episodes:
+        shown = defaultdict(set)
+        for step in (step for each in episodes if each is not tested for step in each.steps):
+            shown[str(step.seen)].add(step.action.name)
+        offers = ((step.action.name, shown[str(step.seen)]) for step in tested.steps)
+        bounds.append(fmean(name in offered or not offered for name, offered in offers))
+    click.echo(f"  {fmean(bounds):.3f}")
 
-    click.echo("Table 6.11: naive-bayes")
-    episodes = SOURCES["soccer"].episodes(folder)
-    fewer = [replace(each, steps=[s for s in each.steps if not in_front(s)]) for each in episodes]
-    for title, traces in (("all steps", episodes), ("without kicks at a ball in front", fewer)):
-        (result,) = _results(traces, "naive-bayes")
-        click.echo(f"  {title}: macro F1 {result.macro_f1:.3f}, {result.confusion}")
+
+def few_kicks(folder: Path | None) -> None:
+    click.echo("Tables 6.11 and 6.12: naive-bayes")
+    source = SOURCES["soccer"]
+    for title, episodes in (("these", source.episodes(folder)), ("generated", source.generate())):
+        (result,) = _results(episodes, "naive-bayes")
+        kick = result.per_action["kick"]
+        click.echo(
+            f"  {title} traces: macro F1 {result.macro_f1:.3f}, "
+            f"F1 {kick.f1:.3f} on {kick.support} kicks"
+        )
 
 
 @click.command(help=__doc__)
@@ -72,8 +81,9 @@ def kicks_at_a_ball_in_front(folder: Path | None) -> None:
 def main(folder: Path | None) -> None:
     unfamiliar_percepts()
     cluttered_maps()
+    out_of_reach_of_backtracking(folder)
     toggle_without_our_departures(folder)
-    kicks_at_a_ball_in_front(folder)
+    few_kicks(folder)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import heapq
 import json
+import logging
 import random
 import tempfile
 import threading
@@ -182,6 +183,7 @@ def through_relay(
 @click.option("--kills", default=200)
 @click.option("--relay-seconds", default=30.0)
 def main(kills: int, relay_seconds: float) -> None:
+    logging.disable(logging.WARNING)  # each file is also read alone, and so lacks earlier steps
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         models = {"tally": tally.SOURCE, "auto": str(train_stateful_model(folder / "auto"))}

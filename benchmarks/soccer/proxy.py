@@ -1,11 +1,12 @@
 """The delay that the recording proxy adds: python -m benchmarks.soccer.proxy
 
 A stand-in server and 22 players, all in this process so that they share a clock, exchange a
-match's traffic at its real pace. Every datagram is numbered, and is timed directly and through
-`brain record soccer --listen`, in turns.
+match's traffic at its real pace, all players at once. Every datagram is numbered, and is timed
+directly and through `brain record soccer --listen`, in turns.
 """
 
 import socket
+from operator import add
 from pathlib import Path
 from random import Random
 from statistics import median, quantiles
@@ -41,14 +42,17 @@ class Line:
         self.player.connect(to_server)
 
 
-def one_way(sender: socket.socket, receiver: socket.socket, datagrams: list[bytes]) -> float:
-    """The seconds until the last arrives. A lost, changed or reordered datagram raises."""
-    started = perf_counter()
-    for datagram in datagrams:
-        sender.send(datagram)
-    if [receiver.recv(8192) for _ in datagrams] != datagrams:
-        raise AssertionError("datagrams were changed or reordered")
-    return perf_counter() - started
+def burst(ends: list[tuple[socket.socket, socket.socket]], loads: list[list[bytes]]) -> list[float]:
+    """The seconds until each load arrives. A lost, changed or reordered datagram raises."""
+    started, arrived = perf_counter(), []
+    for (sender, _), load in zip(ends, loads, strict=True):
+        for datagram in load:
+            sender.send(datagram)
+    for (_, receiver), load in zip(ends, loads, strict=True):
+        if [receiver.recv(8192) for _ in load] != load:
+            raise AssertionError("datagrams were changed or reordered")
+        arrived.append(perf_counter() - started)
+    return arrived
 
 
 def main() -> None:
@@ -72,11 +76,11 @@ def main() -> None:
                     ]
                     for figure in figures
                 ]
+                answers = [[f"(dash {cycle})\0".encode()]] * PLAYERS
                 for way in times:
-                    for line, sensed in zip(lines[way], senses, strict=True):
-                        down = one_way(line.server, line.player, sensed)
-                        up = one_way(line.player, line.server, [f"(dash {cycle})\0".encode()])
-                        times[way].append(down + up)
+                    down = burst([(line.server, line.player) for line in lines[way]], senses)
+                    up = burst([(line.player, line.server) for line in lines[way]], answers)
+                    times[way] += map(add, down, up)
                     sleep(0.045)
         steps = sum(len(episode.steps) for episode in brain.read(folder))
     print(f"{3 * PLAYERS * CYCLES:,} datagrams came through unchanged and in order")

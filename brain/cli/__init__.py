@@ -1,5 +1,6 @@
 """The `brain` command. Commands parse, call the API and print."""
 
+import io
 import sys
 from importlib import import_module
 
@@ -69,6 +70,8 @@ def brain() -> None:
 
 def main() -> None:
     """Run a command. A user's mistake ends in one line, never a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # names may hold what the terminal cannot show
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(brain.main(prog_name="brain", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

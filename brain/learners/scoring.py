@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from math import exp, inf
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from brain.action import Action
 from brain.episode import Situation
+from brain.explanation import Explanation
 from brain.learners.dataset import NO_ACTION
 from brain.learners.parameters import Parameters
 from brain.model import Data, Model, legal_probabilities, likeliest
@@ -46,6 +48,10 @@ class ScoringModel(Model[Memory]):
         """What the scores rest on, in a few words."""
 
     @abstractmethod
+    def describe(self) -> Explanation:
+        """How it chooses an action's name."""
+
+    @abstractmethod
     def contents(self) -> Data:
         """What to save, besides the parameters."""
 
@@ -62,6 +68,10 @@ class ScoringModel(Model[Memory]):
     def reason(self, memory: Memory, seen: Situation) -> str:
         odds = shares(self.weigh(memory, seen).probabilities or {})
         return f"{odds}: {self.grounds(memory, self.schema.encode(seen.percept))}"
+
+    def explain(self) -> Explanation:
+        names = self.describe()
+        return replace(names, lines=(*names.lines, *self.parameters.describe(self.schema)))
 
     def to_data(self) -> Data:
         return {**self.contents(), "parameters": self.parameters.to_data()}
@@ -90,13 +100,15 @@ def counted(number: float, noun: str) -> str:
     return f"{number:,.0f} {noun}{'s' * (round(number) != 1)}"
 
 
-def stored(data: Data, key: str, *shape: int | None, at_least: float = -1e300) -> Floats:
+def stored(
+    data: Data, key: str, *shape: int | None, at_least: float = -1e300, at_most: float = 1e300
+) -> Floats:
     """A saved array, checked for its shape (None is any length) and for its range."""
-    array = np.asarray(data[key], dtype=np.float64)
+    array = np.array(data[key], dtype=np.float64, order="C")
     if array.ndim != len(shape) or any(
         wanted not in (None, found) for wanted, found in zip(shape, array.shape, strict=True)
     ):
         raise ValueError(f"{key} has the shape {array.shape}, not {shape}")
-    if not ((array >= at_least) & (array <= 1e300)).all():
+    if not ((array >= at_least) & (array <= at_most)).all():
         raise ValueError(f"{key} holds a number out of range")
     return array

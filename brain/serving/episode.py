@@ -60,7 +60,7 @@ class ServedEpisode:
         """`act` on a percept that is checked already. None if it lacks a feature's exact name."""
         if not percept.keys() >= self._features:
             return None
-        return self._answer(name, {"percept": percept}, Situation(percept), self._memory, False)
+        return self._answer(name, {"percept": percept}, Situation({**percept}), self._memory, False)
 
     def observe(self, request: Message) -> Message:
         line, seen, memory = self._enter(request)
@@ -115,9 +115,9 @@ class ServedEpisode:
         if turn.scene is not None:
             check_storable(turn.scene, "the scene")
         seen, line = turn.seen, turn_fields(turn)
-        if not seen.percept.keys() >= self._features:
-            percept = with_features(seen.percept, self.served.profile.features)
-            seen = Situation(percept, seen.legal, seen.options)
+        # A copy, so that a policy that scribbles on its percept does not change the trace.
+        percept = {**with_features(seen.percept, self.served.profile.features)}
+        seen = Situation(percept, seen.legal, seen.options)
         memory = self._memory
         if "taken" in request:
             taken = taken_in(request)

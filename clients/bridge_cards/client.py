@@ -6,11 +6,12 @@ from typing import Any, Literal
 
 import click
 
-from brain import Agent, Client, Options, Outcome, SettingError
+from brain import Agent, Client, Meta, Options, Outcome, SettingError
 
 from .cards import SEATS, BridgeError, parse_seat
 from .protocol.line import USUAL_PORT
 from .table.match import BOTS, BRAIN, PERSON, ROBOT, USUAL_BOARDS, play_match
+from .table.picture import picture
 
 _SEAT_OPTIONS = tuple(name.lower() for name in SEATS)
 _SOUTH = 2
@@ -20,6 +21,9 @@ class BridgeClient(Client):
     summary = "Contract bridge, at a local table or by the Blue Chip table-manager protocol."
     experts = BOTS
     drawing = Path(__file__).with_name("drawing.js")
+
+    def picture(self, scene: Any, meta: Meta) -> str:
+        return picture(scene, meta)
 
     def options(self, command: Literal["play", "record"]) -> Sequence[click.Option]:
         who = (
@@ -81,12 +85,7 @@ class BridgeClient(Client):
         return play_match(agent, [kind or "simple" for kind in kinds], options, seed)
 
     def _checked(self, given: Options) -> Options:
-        """With the command line's defaults, which a caller in Python may leave out."""
-        command = click.Command("bridge", params=list(self.options("play")))
-        defaults = command.make_context("bridge", []).params
-        if unknown := given.keys() - defaults.keys():
-            raise SettingError(f"bridge has no option {min(unknown)!r}: {', '.join(defaults)}.")
-        options = {**defaults, **given}
+        options = self.with_defaults(given)
         team = options["team"] or ""
         if '"' in team or not (team.isascii() and team.isprintable()):
             raise SettingError(
@@ -94,7 +93,7 @@ class BridgeClient(Client):
             )
         if bool(options["server"]) != bool(options["seat"]):
             raise SettingError("--server and --seat go together: --server HOST:PORT --seat north.")
-        return options | {"seat": _our_seats(options)} if options["server"] else options
+        return {**options, "seat": _our_seats(options)} if options["server"] else options
 
 
 def _our_seats(options: Options) -> list[int]:

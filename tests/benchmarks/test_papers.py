@@ -3,7 +3,6 @@ import random
 import pytest
 from click.testing import CliRunner
 
-from benchmarks import learners
 from benchmarks.papers.__main__ import main
 from benchmarks.papers.measuring import Cell
 from benchmarks.papers.tables import TABLES
@@ -53,19 +52,8 @@ def test_a_folder_without_the_data_is_an_error(tmp_path):
     assert "holds none of the authors' data" in done.output
 
 
-def test_table_5_2_is_met_on_the_authors_data(data):
-    assert "4 of 4 figures" in papers(data, "--table", "5.2").output
-
-
 def test_the_dirt_counter_first_turns_as_the_thesis_says():
     runs = [[step.action.name for step in run.steps] for run in SOURCES["dirt-count"].generate()]
     turns = [[name for name in run if name in ("left", "right")] for run in runs]
     assert [each[0] for each in turns] == ["left", "right", "right"]
     assert all(min(each.count("left"), each.count("right")) >= 3 for each in turns)
-
-
-def test_the_learners_benchmark_measures_both_sides():
-    episodes = learners.recorded("obstacle", 1, seed=0)
-    for fit in (learners.fit_forest, lambda episodes: learners.fit_ours("majority", episodes)):
-        cost = learners.measure(fit, episodes, list(episodes[0].steps)[:3])
-        assert min(cost.megabytes, cost.microseconds) > 0

@@ -31,6 +31,11 @@ def test_no_learner_is_served_with_a_training_library():
     assert heavy_imports([trial_of(learner).model for learner in plugins.names("learner")]) == []
 
 
+@pytest.mark.parametrize("learner", ["knn", "naive-bayes"])
+def test_an_explanation_ends_with_the_parameters(learner):
+    assert "Parameters of dash:" in trial_of(learner).model.explain().lines
+
+
 _fits = count()
 
 

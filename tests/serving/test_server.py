@@ -78,6 +78,12 @@ def test_a_policy_that_fails_fails_only_its_request(serve, asker, x):
     assert ask(act(1))["params"] == ask(act(1, episode="b"))["params"]
 
 
+def test_a_policy_that_changes_its_percept_does_not_change_the_trace(serve, asker, tmp_path):
+    ask = asker(serve(lambda percept: percept.pop("x"), record=tmp_path))
+    assert [ask(act(step, 7))["action"] for step in range(2)] == ["7", "7"]
+    assert [step.seen.percept for step in brain.read(tmp_path)[0].steps] == [{"x": 7}] * 2
+
+
 def test_a_client_that_never_reads_holds_nobody_up(serve, asker):
     address = serve(lambda percept: ("long", [0] * 500))
     ask = asker(address)

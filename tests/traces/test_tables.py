@@ -50,6 +50,9 @@ SAVED = {
     "no last line end": CLEAN.strip(),
     "empty rows": lines("", HEADER, "", *ROWS[:2], "   ", ",,,,,,", *ROWS[2:], ",,,,,,", ""),
     "title": lines("Match 3", "", HEADER, *ROWS),
+    "title of two lines": lines('"Match 3', 'second half"', HEADER, *ROWS),
+    "title from Windows": "\ufeff" + lines("Match 3", "", "", HEADER, *ROWS).replace("\n", "\r\n"),
+    "title from an old Mac": lines("Match 3", "", HEADER, *ROWS).replace("\n", "\r"),
     "padded title": lines("Match 3,,,,,,", "Exported,2024-05-01,,,,,", HEADER, *ROWS),
     "separator hint": lines("sep=;", semicolons(CLEAN)),
     "group names": lines(",ball,,player,,,", HEADER, *ROWS),
@@ -167,6 +170,10 @@ def test_words_that_only_look_like_something_else_stay_words(read):
     assert first == {"bid": "2H", "item": "none", "piece": "K"}
     assert second == {"bid": "3H", "item": "?", "piece": "k"}
     assert actions(episodes)[:2] == ["0101", "0011"]
+
+
+def test_a_word_among_numbered_actions_is_no_heading(read):
+    assert actions(read("hand,action\nweak,pass\nfair,1\ngood,2\n")) == ["pass", "1", "2"]
 
 
 def test_without_a_header_the_last_column_is_the_action(read, caplog):

@@ -47,7 +47,7 @@ class MajorityModel(ScoringModel[None]):
     def grounds(self, memory: None, row: Row) -> str:
         return "how often the expert did each, whatever it saw"
 
-    def explain(self) -> Explanation:
+    def describe(self) -> Explanation:
         total = sum(self.counts)
         odds = {name: n / total for name, n in zip(self.schema.actions, self.counts, strict=True)}
         return Explanation((f"Always the commonest legal action: {shares(odds, most=10)}.",))

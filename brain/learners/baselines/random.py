@@ -48,7 +48,7 @@ class RandomModel(ScoringModel[SeedAndStep]):
     def grounds(self, memory: SeedAndStep, row: Row) -> str:
         return "drawn by chance"
 
-    def explain(self) -> Explanation:
+    def describe(self) -> Explanation:
         return Explanation((f"Draws evenly from {', '.join(self.schema.actions)}.",))
 
     def contents(self) -> Data:

@@ -14,10 +14,10 @@ from brain.learners.cases.similarity import (
     UNOBSERVED,
     Floats,
     Ints,
-    checked_floats,
     comparable_rows,
 )
 from brain.learners.dataset import NO_ACTION, Dataset
+from brain.learners.scoring import stored
 from brain.model import Data
 from brain.schema import Schema
 
@@ -95,13 +95,13 @@ class Casebase:
 
     @classmethod
     def from_data(cls, schema: Schema, data: Data) -> "Casebase":
-        shape = (len(data["percepts"]), len(schema.features))
+        shape, steps = (len(data["percepts"]), len(schema.features)), len(data["seen"])
 
         def column(name: str, low: int, high: int) -> Ints:
-            return checked_floats(data[name], (len(data["seen"]),), low, high).astype(np.int64)
+            return stored(data, name, steps, at_least=low, at_most=high).astype(np.int64)
 
         casebase = cls(
-            checked_floats(data["percepts"], shape, -LARGEST, UNOBSERVED),
+            stored(data, "percepts", *shape, at_least=-LARGEST, at_most=UNOBSERVED),
             column("seen", 0, shape[0] - 1),
             column("taken", NO_ACTION, len(schema.actions) - 1),
             column("lessons", NO_ACTION, len(schema.actions) - 1),

@@ -116,7 +116,8 @@ class CaseModel(Model[Floats]):
         )
 
     def explain(self) -> Explanation:
-        return Explanation((self._method, *self._words.actions(), *self._words.features()))
+        cases = self._words.actions() + self._words.features()
+        return Explanation((self._method, *cases, *self.parameters.describe(self.schema)))
 
     def to_data(self) -> Data:
         return {

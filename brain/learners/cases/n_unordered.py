@@ -23,7 +23,7 @@ class NUnordered(OverSymbols):
 
     @property
     def method(self) -> str:
-        return f"The cases whose newest {self.n} elements occur most alike in number vote (k={self.k})."
+        return f"The cases with the most similar counts of the newest {self.n} elements vote."
 
     def retrieval(self, knowledge: Knowledge) -> Retrieval:
         return _ByCounts(self, knowledge)

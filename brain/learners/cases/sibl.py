@@ -17,8 +17,9 @@ import numpy as np
 
 from brain.learners.cases.model import Knowledge
 from brain.learners.cases.retrieval import SLACK, Allowed, Found, Retrieval, admit, kernel
-from brain.learners.cases.similarity import Floats, Ints, checked_floats
+from brain.learners.cases.similarity import Floats, Ints
 from brain.learners.cases.store import Incremental, Store, learned
+from brain.learners.scoring import stored
 from brain.settings import setting
 
 
@@ -60,7 +61,7 @@ class Sibl(Incremental):
             store.add(row, store.runs.values[start : start + len(store.weights)])
         store.weights = learned(knowledge, store.runs)
         shape = store.references.shape
-        store.references = checked_floats(knowledge.extras["references"], shape, 0, 1e15)
+        store.references = stored(knowledge.extras, "references", *shape, at_least=0, at_most=1e15)
         return _Voters(store, self.k)
 
 
@@ -75,8 +76,8 @@ class _Voters:
     ) -> tuple[Ints, Ints, Floats, Floats]:
         """The nearest sequences of each length: their slots, lengths less one, losses and votes."""
         store = self._store
-        stored = (store.lessons, store.rows, store.knowledge.casebase.steps, store.references)
-        return _consult(store.losses(run, self.ends[:steps]), self._k, allowed, *stored)
+        known = (store.lessons, store.rows, store.knowledge.casebase.steps, store.references)
+        return _consult(store.losses(run, self.ends[:steps]), self._k, allowed, *known)
 
     def retrieve(self, run: Floats, allowed: Allowed) -> Found:
         steps = (len(run) + 1) // self._stride

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brain.errors import SettingError
+from brain.learners.scoring import stored
 from brain.model import Data
 from brain.schema import Schema, as_number
 
@@ -54,10 +55,9 @@ class Similarity:
 
     @classmethod
     def from_data(cls, schema: Schema, data: Data) -> "Similarity":
-        shape = (len(schema.features),)
         return cls(
-            checked_floats(data["scales"], shape, EQUALITY, LARGEST),
-            checked_floats(data["weights"], shape, 0, 1),
+            stored(data, "scales", len(schema.features), at_least=EQUALITY, at_most=LARGEST),
+            stored(data, "weights", len(schema.features), at_least=0, at_most=1),
         )
 
 
@@ -92,13 +92,6 @@ def comparable_rows(values: Floats) -> Floats:
 
 def _out_of_range(value: float) -> float:
     return UNOBSERVED if value != value else max(-LARGEST, min(value, LARGEST))
-
-
-def checked_floats(stored: object, shape: tuple[int, ...], low: float, high: float) -> Floats:
-    array = np.array(stored, dtype=np.float64, order="C")
-    if array.shape != shape or not ((low <= array) & (array <= high)).all():
-        raise ValueError(f"expected {shape} numbers from {low} to {high}")
-    return array
 
 
 def _by_feature(schema: Schema, given: Mapping[str, T], setting: str) -> Iterator[tuple[int, T]]:

@@ -13,7 +13,8 @@ from brain.learners.cases.index import Runs
 from brain.learners.cases.learner import CaseBased
 from brain.learners.cases.model import Knowledge
 from brain.learners.cases.retrieval import kernel
-from brain.learners.cases.similarity import Floats, Ints, checked_floats
+from brain.learners.cases.similarity import Floats, Ints
+from brain.learners.scoring import stored
 from brain.progress import track
 from brain.settings import setting
 
@@ -90,8 +91,8 @@ class Store:
 
     def learn(self, run: Floats, lesson: int, slots: Ints, ends: Ints) -> None:
         """Weigh up the numbers that differ more from neighbours of another action than of this."""
-        stored = (self.values, self.lessons, self.actions, self.runs.scales)
-        _add_evidence(self._evidence, run, lesson, slots, ends, *stored)
+        known = (self.values, self.lessons, self.actions, self.runs.scales)
+        _add_evidence(self._evidence, run, lesson, slots, ends, *known)
         _reweigh(self.weights, self._evidence, self.runs.weights)
 
     def kept(self, slots: Ints) -> Knowledge:
@@ -108,7 +109,7 @@ class Store:
 
 def learned(knowledge: Knowledge, runs: Runs) -> Floats:
     """The weight of each number of a run, as `Store.kept` gave it."""
-    return checked_floats(knowledge.extras["weights"], runs.weights.shape, 0, 1)
+    return stored(knowledge.extras, "weights", len(runs.weights), at_least=0, at_most=1)
 
 
 @kernel

@@ -102,7 +102,7 @@ class Machine(ScoringModel[int]):
         caught = "" if (memory, symbol) in self._lessons else ", which only other states met"
         return f"{_name(memory)}, on {self.alphabet.describe(symbol)}{caught}"
 
-    def explain(self) -> Explanation:
+    def describe(self) -> Explanation:
         visits = np.bincount(self.edges[:, 0], self.edges[:, 5], self.edges[:, :2].max() + 1)
         busiest = np.argsort(-visits, kind="stable")[:_STATES_SHOWN].tolist()
         shown = list(dict.fromkeys([START, *busiest]))

@@ -8,6 +8,7 @@ scikit-learn trains the network, and we answer from its weights.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -52,12 +53,11 @@ class Mlp(Learner):
 
     def load(self, schema: Schema, data: Data) -> "Perceptron":
         inputs = Inputs.from_data(schema, data["inputs"])
+        weights = partial(stored, at_least=-1e9, at_most=1e9)
         layers = [
-            (stored(layer, "weights", *shape), stored(layer, "biases", shape[1]))
+            (weights(layer, "weights", *shape), weights(layer, "biases", shape[1]))
             for layer, shape in zip(data["layers"], self._shapes(schema, inputs), strict=True)
         ]
-        if any(abs(part).max(initial=0) > 1e9 for layer in layers for part in layer):
-            raise ValueError("a weight is out of range")
         return Perceptron(schema, Parameters.from_data(schema, data["parameters"]), inputs, layers)
 
     def _shapes(self, schema: Schema, inputs: Inputs) -> list[tuple[int, int]]:
@@ -169,7 +169,7 @@ class Perceptron(ScoringModel[Past]):
             sums[name] += number
         return sums
 
-    def explain(self) -> Explanation:
+    def describe(self) -> Explanation:
         first = self.layers[0][0]
         strengths = self._by_name((first**2).sum(axis=1))
         sizes = " x ".join(str(len(biases)) for _, biases in self.layers)

@@ -1,5 +1,6 @@
 """An expert's choices, gathered in one pass and kept as small columns."""
 
+import pickle
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -18,6 +19,9 @@ from brain.progress import track
 from brain.schema import Feature, as_number
 
 _STEPS_AT_ONCE = 512
+_STEPS_TO_A_JOB = 10_000
+_MOST_WORKERS = 4  # each takes a few hundred megabytes
+_COMPACT_STEP_BYTES = 300
 _MOST_CATEGORIES = 250
 
 
@@ -73,7 +77,11 @@ def _column(values: Sequence[Any]) -> Column | None:
         if kinds == {type(None)}:
             return None
         numbers = np.array(values, np.float64)
-    # Most features are small counts, and half the bytes hold those exactly.
+    return _compact(numbers)
+
+
+def _compact(numbers: Column) -> Column:
+    """Most features are small counts, and half the bytes hold those exactly."""
     half = numbers.clip(-6e4, 6e4).astype(np.float16)
     exact = np.array_equal(half, numbers, equal_nan=True)
     return half if exact else numbers.clip(-LARGEST, LARGEST).astype(np.float32)
@@ -121,15 +129,23 @@ class Block:
             np.array([name == each.chosen for each in choices for name in each.options]),
         )
 
-    def rows(self, inputs: Inputs) -> Rows:
-        joined = inputs.join(
+    def own(self, inputs: Inputs) -> Rows:
+        return inputs.own(
             self.options.encode(inputs.option.features),
             self.names.encode([inputs.names]),
             self.sizes,
-            self.percepts.encode(inputs.percept.features),
             self.last.encode([inputs.names]),
         )
-        return np.ascontiguousarray(joined)
+
+
+@dataclass(frozen=True)
+class Examples:
+    """`own` and `chosen` have a row for each option, and the others one for each step."""
+
+    own: Column
+    percepts: Column
+    sizes: NDArray[np.intp]
+    chosen: NDArray[np.bool_]
 
 
 @dataclass(eq=False)
@@ -160,6 +176,16 @@ class Kind:
             names_feature(names),
         )
 
+    def examples(self, inputs: Inputs) -> Examples:
+        """This uses up the blocks, so that memory never holds all of both."""
+        parts = []
+        while self.blocks:
+            block = self.blocks.pop(0)
+            percepts = block.percepts.encode(inputs.percept.features)
+            own = np.ascontiguousarray(_compact(block.own(inputs)))
+            parts.append((own, np.ascontiguousarray(percepts), block.sizes, block.chosen))
+        return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+
 
 @dataclass(frozen=True)
 class Choices:
@@ -167,32 +193,77 @@ class Choices:
     """Only steps that offered a choice."""
     taken: Counter[str]
     has_params: bool
+    unlisted: list[_Choice]
+    """Steps that list no actions. `of` puts them among the kinds."""
 
     @classmethod
     def of(cls, episodes: Sequence[Episode]) -> "Choices":
-        kinds: dict[frozenset[str], Kind] = {}
-        taken: Counter[str] = Counter()
-        unlisted: list[_Choice] = []
-        has_params = False
+        parts = list(_gathered(episodes))
+        unlisted = [choice for part in parts for choice in part.unlisted]
+        # Where a step lists no actions, those that were taken at such steps are on offer.
+        offered: dict[str, Percept] = {name: {} for name in sorted(c.chosen for c in unlisted)}
+        rest = _sorted_into_kinds(choice._replace(options=offered) for choice in unlisted)
+        return cls(
+            _merged([*(kind for part in parts for kind in part.kinds), *rest]),
+            sum((part.taken for part in parts), Counter()),
+            any(part.has_params for part in parts),
+            [],
+        )
 
-        def add(choice: _Choice) -> None:
-            if len(choice.options) > 1 and choice.chosen in choice.options:
-                features = frozenset[str]().union(*choice.options.values())
-                (kinds.get(features) or kinds.setdefault(features, Kind(features))).add(choice)
 
+def _gathered(episodes: Sequence[Episode]) -> Iterable[Choices]:
+    """On several cores if steps are made on demand: else sending them costs more than it saves."""
+    steps = sum(len(episode.steps) for episode in episodes)
+    size = max(len(episodes) * _STEPS_TO_A_JOB // steps, 1)
+    jobs = [episodes[at : at + size] for at in range(0, len(episodes), size)]
+    parts: Iterable[Choices] = map(_gather, jobs)
+    if len(jobs) > 3 and _is_compact(max(jobs[0], key=lambda episode: len(episode.steps))):
+        from joblib import Parallel, cpu_count, delayed
+
+        workers = Parallel(min(cpu_count(), _MOST_WORKERS), return_as="generator", batch_size=1)
+        parts = workers(delayed(_gather)(job) for job in jobs)
+    return track(parts, "Describing options", len(jobs))
+
+
+def _is_compact(episode: Episode) -> bool:
+    try:
+        return len(pickle.dumps(episode)) < _COMPACT_STEP_BYTES * len(episode.steps)
+    except (pickle.PicklingError, AttributeError, TypeError):  # such as steps from an open file
+        return False
+
+
+def _gather(episodes: Sequence[Episode]) -> Choices:
+    taken: Counter[str] = Counter()
+    unlisted: list[_Choice] = []
+    has_params = False
+
+    def listed() -> Iterator[_Choice]:
+        nonlocal has_params
         for choice, params in _lessons(episodes):
             taken[choice.chosen] += 1
             has_params |= params
-            (add if choice.options else unlisted.append)(choice)
-        # Where a step lists no actions, those that were taken at such steps are on offer.
-        offered: dict[str, Percept] = {name: {} for name in sorted(c.chosen for c in unlisted)}
-        for choice in unlisted:
-            add(choice._replace(options=offered))
-        return cls(_merged(kinds.values()), taken, has_params)
+            if choice.options:
+                yield choice
+            else:
+                unlisted.append(choice)
+
+    kinds = _sorted_into_kinds(listed())
+    return Choices(kinds, taken, has_params, unlisted)
+
+
+def _sorted_into_kinds(choices: Iterable[_Choice]) -> list[Kind]:
+    kinds: dict[frozenset[str], Kind] = {}
+    for choice in choices:
+        if len(choice.options) > 1 and choice.chosen in choice.options:
+            features = frozenset[str]().union(*choice.options.values())
+            (kinds.get(features) or kinds.setdefault(features, Kind(features))).add(choice)
+    for kind in kinds.values():
+        kind.flush()
+    return list(kinds.values())
 
 
 def _lessons(episodes: Sequence[Episode]) -> Iterator[tuple[_Choice, bool]]:
-    for episode in track(episodes, "Describing options"):
+    for episode in episodes:
         last = None
         for step in episode.steps:
             if lesson := step.lesson:
@@ -206,8 +277,8 @@ def _merged(parts: Iterable[Kind]) -> list[Kind]:
     """Parts whose options share any feature are one kind."""
     kinds: list[Kind] = []
     for part in parts:
-        part.flush()
-        for related in [kind for kind in kinds if kind.features & part.features]:
+        names = part.features
+        for related in [kind for kind in kinds if kind.features & names or kind.features == names]:
             kinds.remove(related)
             features, blocks = related.features | part.features, related.blocks + part.blocks
             part = Kind(features, blocks, related.taken + part.taken)

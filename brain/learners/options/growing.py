@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from brain.learners.boosting import Forest
-from brain.learners.options.inputs import Inputs, Rows
-from brain.learners.options.scorer import Linear, Scores, softmax
+from brain.learners.options.inputs import Inputs, Rows, Scores
+from brain.learners.options.scorer import Boosted, Linear, softmax
 from brain.progress import track
 
 _FOLDS = 4
 _MOST_CROSS_VALIDATED = 3_000
-_MOST_REFITTED = 20_000
 _MOST_HELD_OUT = 8_000
 _PENALTIES = (30.0, 3.0, 0.3, 0.003)
+_MOST_ROUNDS = 700
 _PATIENCE = 25
 
 
@@ -65,7 +65,7 @@ class Sample:
                 yield rest, self.steps(start, stop)
 
 
-def fit_first(inputs: Inputs, sample: Sample, seed: int, rounds: int) -> tuple[Linear, Forest]:
+def fit_boosted(inputs: Inputs, sample: Sample, seed: int) -> Boosted:
     """The linear score, and trees on what it leaves; held-out steps say how much of each."""
     folds = list(sample.folds())
     tried = []
@@ -83,32 +83,12 @@ def fit_first(inputs: Inputs, sample: Sample, seed: int, rounds: int) -> tuple[L
         _Growth(inputs, settings, part, fit.scores(part.rows), held, fit.scores(held.rows))
         for fit, (part, held) in zip(fits, folds, strict=True)
     ]
-    best = _grow_while_it_helps(growths, rounds) if growths else 0
+    best = _grow_while_it_helps(growths) if growths else 0
     linear = _fit_linear(inputs, sample, penalty)
     final = _Growth(inputs, settings, sample, linear.scores(sample.rows))
     for _ in range(best):
         final.grow()
-    return linear, final.forest(best)
-
-
-def fit_pilot(inputs: Inputs, sample: Sample, seed: int) -> tuple[Linear, Forest]:
-    """A quick fit, good enough to rule out the options that the expert never considers."""
-    linear = _fit_linear(inputs, sample, 1.0)
-    settings = _settings(inputs, len(sample), seed) | {"learning_rate": 0.2, "extra_trees": False}
-    growth = _Growth(inputs, settings, sample, linear.scores(sample.rows))
-    for _ in range(40):
-        growth.grow()
-    return linear, growth.forest(40)
-
-
-def fit_finer(inputs: Inputs, sample: Sample, scores: Scores, seed: int, rounds: int) -> Forest:
-    """Trees on top of the given scores."""
-    cut = len(sample) - min(len(sample) // 20, _MOST_HELD_OUT)
-    part, held = sample.steps(0, cut), sample.steps(cut, len(sample))
-    settings = _settings(inputs, len(sample), seed)
-    known = len(part.rows)
-    growth = _Growth(inputs, settings, part, scores[:known], held, scores[known:])
-    return growth.forest(_grow_while_it_helps([growth], rounds))
+    return Boosted(linear, final.forest(best))
 
 
 def _fit_linear(inputs: Inputs, sample: Sample, penalty: float) -> Linear:
@@ -138,7 +118,7 @@ def _fit_linear(inputs: Inputs, sample: Sample, penalty: float) -> Linear:
 
 
 def _settings(inputs: Inputs, steps: int, seed: int) -> dict[str, Any]:
-    wide = len(inputs.columns) > 40
+    rich = inputs.is_rich
     return {
         "objective": "none",
         "learning_rate": 0.1,
@@ -147,11 +127,11 @@ def _settings(inputs: Inputs, steps: int, seed: int) -> dict[str, Any]:
         "min_data_in_bin": 1,
         "min_data_per_group": int(np.clip(steps**0.5 / 2, 1, 200)),
         "min_sum_hessian_in_leaf": 1e-3,
-        "lambda_l2": float(np.clip(steps**0.5 / 20, 1, 30)) if wide else 1.0,
+        "lambda_l2": float(np.clip(steps**0.5 / 20, 1, 30)) if rich else 1.0,
         "max_cat_to_onehot": 8,
-        "feature_fraction": 0.35 if wide else 1.0,
-        "extra_trees": wide and steps < _MOST_REFITTED,
-        "max_bin": 63 if wide else 255,
+        "feature_fraction": 0.35 if rich else 1.0,
+        "extra_trees": rich,
+        "max_bin": 63 if rich else 255,
         "feature_pre_filter": False,
         "force_col_wise": True,
         "deterministic": True,
@@ -204,10 +184,10 @@ class _Growth:
         return Forest.of(self._booster, rounds)
 
 
-def _grow_while_it_helps(growths: Sequence[_Growth], rounds: int) -> int:
+def _grow_while_it_helps(growths: Sequence[_Growth]) -> int:
     """The number of trees with the least held-out loss."""
     best, least = 0, sum(growth.held_loss() for growth in growths)
-    for done in track(range(1, rounds + 1), "Growing trees"):
+    for done in track(range(1, _MOST_ROUNDS + 1), "Growing trees"):
         for growth in growths:
             growth.grow()
         loss = sum(growth.held_loss() for growth in growths)

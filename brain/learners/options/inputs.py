@@ -14,8 +14,10 @@ from brain.percept import Percept
 from brain.schema import Feature, Schema, as_number, with_features
 
 Rows: TypeAlias = NDArray[np.float32]
+Scores: TypeAlias = NDArray[np.float64]
 
 LARGEST = 1e30
+_FEW_COLUMNS = 40
 _MOST_COMPARED = 16
 _MOST_REMEMBERED = 16
 
@@ -74,8 +76,13 @@ class Inputs:
 
     @cached_property
     def _compared(self) -> list[int]:
-        """Trees cannot subtract, so "the nearest" needs a column. A rich description has its own."""
+        """Trees cannot subtract, so "the nearest" needs a column, unless there are many already."""
         return self.numbers if len(self.numbers) <= _MOST_COMPARED else []
+
+    @property
+    def is_rich(self) -> bool:
+        """Whether choices are likely to rest on many features at once, and not on a rule."""
+        return len(self.columns) > _FEW_COLUMNS and len(self.option.features) > _MOST_COMPARED
 
     @property
     def _remembers(self) -> bool:
@@ -83,6 +90,10 @@ class Inputs:
 
     @cached_property
     def columns(self) -> tuple[Feature, ...]:
+        return (*self.own_columns, *self.percept.features)
+
+    @cached_property
+    def own_columns(self) -> tuple[Feature, ...]:
         compared = [self.option.features[at].name for at in self._compared]
         last = Feature("the last action", "category", self.names.values)
         return (
@@ -91,12 +102,9 @@ class Inputs:
             *(Feature(f"{name} below the highest") for name in compared),
             self.names,
             *((Feature("repeats the last action"), last) if self._remembers else ()),
-            *self.percept.features,
         )
 
-    def join(
-        self, options: Rows, names: Rows, sizes: NDArray[np.intp], percepts: Rows, last: Rows
-    ) -> Rows:
+    def own(self, options: Rows, names: Rows, sizes: NDArray[np.intp], last: Rows) -> Rows:
         """`options` and `names` have a row for each option, and the others one for each step."""
         parts = [options]
         if self._compared:
@@ -107,7 +115,7 @@ class Inputs:
         if self._remembers:
             last = last.repeat(sizes, axis=0)
             parts += [(names == last).astype(np.float32), last]
-        return np.concatenate([*parts, percepts.repeat(sizes, axis=0)], axis=1)
+        return np.concatenate(parts, axis=1)
 
     def rows(self, percept: Percept, options: Mapping[str, Percept], last: str | None) -> Rows:
         try:
@@ -116,7 +124,8 @@ class Inputs:
             raise SchemaError(str(error).replace("the percept", "an option", 1)) from None
         codes = np.array([[self.names.encode(name)] for name in (*options, last)], np.float32)
         sizes = np.array([len(options)])
-        return self.join(described, codes[:-1], sizes, self.percept.encode([percept]), codes[-1:])
+        own = self.own(described, codes[:-1], sizes, codes[-1:])
+        return with_percepts(own, self.percept.encode([percept]), sizes)
 
     def to_data(self) -> Data:
         return {
@@ -129,6 +138,10 @@ class Inputs:
     def from_data(cls, data: Data) -> "Inputs":
         option, percept = Columns.from_data(data["option"]), Columns.from_data(data["percept"])
         return cls(option, percept, names_feature(data["names"]))
+
+
+def with_percepts(own: Rows, percepts: Rows, sizes: NDArray[np.intp]) -> Rows:
+    return np.concatenate([own, percepts.repeat(sizes, axis=0)], axis=1, dtype=np.float32)
 
 
 def names_feature(names: Sequence[str]) -> Feature:

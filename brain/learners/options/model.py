@@ -120,7 +120,7 @@ class OptionsModel(Model[str | None]):
         rows = scorer.inputs.rows(seen.percept, options, memory)[
             [names.index(best), names.index(rival)]
         ]
-        moves = scorer.contributions(rows[0]) - scorer.contributions(rows[1])
+        moves = scorer.contrast(rows)
         columns = scorer.inputs.columns
         causes = [
             _compared(columns[at], rows[:, at]) for at in np.argsort(-moves)[:3] if moves[at] > 0
@@ -133,12 +133,12 @@ class OptionsModel(Model[str | None]):
         for skill in self._skills:
             inputs = skill.scorer.inputs
             common = sorted(inputs.names.values, key=lambda name: -self._taken.get(name, 0))
-            trees = sum(map(len, skill.scorer.forests))
+            judges = " and ".join(map(str, skill.scorer.judges))
             lines += [
                 "",
                 f"Among {', '.join(common[:4])}{', ...' * (len(common) > 4)} "
                 f"({skill.steps:,} choices, {len(inputs.option.features)} option features, "
-                f"{trees:,} trees), what decides most:",
+                f"{judges}), what decides most:",
                 *map(str, skill.influences),
             ]
         return Explanation(tuple(lines))

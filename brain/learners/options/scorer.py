@@ -1,31 +1,22 @@
 """The probabilities of one kind of step's options: a softmax over their scores."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from brain.learners.boosting import Forest
-from brain.learners.options.inputs import LARGEST, Inputs, Rows
+from brain.learners.options.inputs import LARGEST, Inputs, Rows, Scores
+from brain.learners.options.network import Network
 from brain.model import Data
 
-Scores: TypeAlias = NDArray[np.float64]
 
-LEAST_SHORTLISTED = 0.004
-
-
-def softmax(scores: Scores, sizes: NDArray[np.intp]) -> Scores:
+def softmax(scores: Scores | Rows, sizes: NDArray[np.intp]) -> Scores:
     """Shares within each step, for steps of these sizes laid end to end."""
     starts = np.cumsum(sizes) - sizes
     odds = np.exp(scores - np.maximum.reduceat(scores, starts).repeat(sizes))
     shares: Scores = odds / np.add.reduceat(odds, starts).repeat(sizes)
     return shares
-
-
-def shortlisted(shares: Scores, sizes: NDArray[np.intp]) -> NDArray[np.bool_]:
-    best = np.maximum.reduceat(shares, np.cumsum(sizes) - sizes).repeat(sizes)
-    return shares >= LEAST_SHORTLISTED * best
 
 
 @dataclass(frozen=True)
@@ -46,54 +37,67 @@ class Linear:
 
 
 @dataclass(frozen=True)
-class Scorer:
-    """A linear score, corrected by trees, and by many more trees for the plausible options."""
+class Boosted:
+    """A linear score, corrected by trees."""
 
-    inputs: Inputs
     linear: Linear
     trees: Forest
-    finer: Forest | None
 
-    def first_scores(self, rows: Rows) -> Scores:
+    def scores(self, rows: Rows) -> Scores:
         return self.linear.scores(rows) + self.trees.scores(rows)[:, 0]
+
+    def contrast(self, pair: Rows) -> Scores:
+        moves = np.array([self.trees.contributions(row)[0] for row in pair])
+        moves[:, : len(self.linear.weights)] += self.linear.terms(pair)
+        return np.asarray(moves[0] - moves[1])
+
+    def __str__(self) -> str:
+        return f"a weighted sum with {len(self.trees):,} trees"
+
+    def to_data(self) -> Data:
+        linear = self.linear
+        return {"weights": linear.weights, "usual": linear.usual, "trees": self.trees.to_data()}
+
+    @classmethod
+    def from_data(cls, data: Data, inputs: Inputs) -> "Boosted":
+        linear = np.array([data["weights"], data["usual"]], np.float64)
+        fits = linear.shape == (2, len(inputs.option.features))
+        if not (fits and np.all(abs(linear) <= 2 * LARGEST)):
+            raise ValueError("the weights do not match the options' features")
+        return cls(Linear(*linear), Forest.from_data(data["trees"], len(inputs.columns)))
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """The mean of its judges' scores."""
+
+    inputs: Inputs
+    judges: list[Boosted | Network]
 
     def probabilities(self, rows: Rows) -> Scores:
         """For the options of one step."""
-        scores = self.first_scores(rows)
-        shares = np.exp(scores - scores.max())
-        close = np.flatnonzero(shares >= LEAST_SHORTLISTED)
-        if self.finer is not None and len(close) > 1:
-            scores = scores[close] + self.finer.scores(rows[close])[:, 0]
-            odds = np.exp(scores - scores.max())
-            shares[close] = odds * (shares[close].sum() / odds.sum())
-        probabilities: Scores = shares / shares.sum()
-        return probabilities
+        scores = np.add.reduce([judge.scores(rows) for judge in self.judges]) / len(self.judges)
+        odds = np.exp(scores - scores.max())
+        return np.asarray(odds / odds.sum())
 
-    @property
-    def forests(self) -> list[Forest]:
-        return [self.trees] if self.finer is None else [self.trees, self.finer]
-
-    def contributions(self, row: Rows) -> Scores:
-        """How far each column moved an option's score."""
-        moves = np.sum([forest.contributions(row)[0] for forest in self.forests], axis=0)
-        moves[: len(self.linear.weights)] += self.linear.terms(row[None])[0]
-        return np.asarray(moves)
+    def contrast(self, pair: Rows) -> Scores:
+        """How far each column moved the first of two options ahead of the second."""
+        return np.asarray(np.mean([judge.contrast(pair) for judge in self.judges], axis=0))
 
     def to_data(self) -> Data:
         return {
             "inputs": self.inputs.to_data(),
-            "weights": self.linear.weights,
-            "usual": self.linear.usual,
-            "forests": [forest.to_data() for forest in self.forests],
+            "boosted": [each.to_data() for each in self.judges if isinstance(each, Boosted)],
+            "networks": [each.to_data() for each in self.judges if isinstance(each, Network)],
         }
 
     @classmethod
     def from_data(cls, data: Data) -> "Scorer":
         inputs = Inputs.from_data(data["inputs"])
-        linear = np.array([data["weights"], data["usual"]], np.float64)
-        if linear.shape != (2, len(inputs.option.features)) or not np.all(
-            abs(linear) <= 2 * LARGEST
-        ):
-            raise ValueError("the weights do not match the options' features")
-        trees, *finer = (Forest.from_data(each, len(inputs.columns)) for each in data["forests"])
-        return cls(inputs, Linear(*linear), trees, finer[0] if finer else None)
+        judges: list[Boosted | Network] = [
+            *(Boosted.from_data(each, inputs) for each in data["boosted"]),
+            *(Network.from_data(each, inputs) for each in data["networks"]),
+        ]
+        if not judges:
+            raise ValueError("nothing scores the options")
+        return cls(inputs, judges)

@@ -76,7 +76,7 @@ class DbnModel(ScoringModel[Belief]):
         symbol = self.alphabet.symbol(row)
         return f"{self.alphabet.describe(symbol)}; {self.chain.describe(memory, symbol)}"
 
-    def explain(self) -> Explanation:
+    def describe(self) -> Explanation:
         return self.chain.explain(self.schema.action_names, self.alphabet.describe)
 
     def to_bif(self) -> str:

@@ -90,7 +90,7 @@ class DgbnModel(ScoringModel[Belief]):
         features = self.evidence.grounds(self.scores(memory, row), row, self.schema.action_names)
         return "; ".join([self.chain.describe(memory, _ANY_PERCEPT), *features])
 
-    def explain(self) -> Explanation:
+    def describe(self) -> Explanation:
         actions = self.schema.action_names
         states = self.chain.explain(actions, lambda symbol: "before it looks")
         return replace(states, lines=(*states.lines, *self.evidence.describe(actions)))

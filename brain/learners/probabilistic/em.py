@@ -70,7 +70,7 @@ class Lessons:
             best = self.climb(max(trials, key=lambda trial: trial.height), rounds)
             score = best.height - price * (_freedom(best.moves) + _freedom(best.acts) + size)
             scored.append((Chain(self.contexts, best.moves, best.acts), float(score)))
-            if best.height > -price:
+            if -best.height < price * size:  # more states would cost more than is left to gain
                 break
         return max(scored, key=lambda pair: pair[1])
 

@@ -89,7 +89,7 @@ class Network(ScoringModel[None]):
             grounds.insert(0, self.parents.describe(cell) + lessons)
         return "; ".join(grounds) or "how often the expert did each"
 
-    def explain(self) -> Explanation:
+    def describe(self) -> Explanation:
         actions, seen = self.schema.action_names, int(np.count_nonzero(self.counts))
         lines = ["The action:"]
         if self.parents.scales:

@@ -1,8 +1,10 @@
 """Large tables, through pandas' parser. Its import alone takes longer than a small table does."""
 
 import io
+import re
 import warnings
 from collections.abc import Collection
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ from brain.traces.tables.layout import SPACES, Layout, is_summary_label
 from brain.traces.tables.numbers import is_number, plain_number, split_unit
 from brain.traces.text import read_text
 
+_BREAK = re.compile(r'[\r\n"]')
 _NO_NUMBER = ["", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "None", "#N/A", "-", "?"]
 
 # The types that pandas is asked for. It turns categories such as 007 into numbers where it can.
@@ -86,8 +89,9 @@ def _is_label(cell: str) -> bool:
 
 
 def _parse(path: Path, layout: Layout, encoding: str, kinds: dict[int, str]) -> pd.DataFrame:
-    # pandas reads a named file on several threads, but does not count lines as we do.
-    is_simple = encoding == "utf-8" and layout.first_line <= 2 and path.suffix.lower() != ".gz"
+    # pandas reads a named file on several threads, but it skips rows and not lines.
+    above = "".join(chain(layout.header or (), *(title.cells for title in layout.titles)))
+    is_simple = encoding == "utf-8" and path.suffix.lower() != ".gz" and not _BREAK.search(above)
     no_number = [""] if is_ours(layout.header) else _NO_NUMBER
     places = range(len(layout.sample[0].cells))
     blanks: Any = {n: [""] if kinds.get(n) in _TO_UNDERSTAND else no_number for n in places}

@@ -207,12 +207,17 @@ class _Split:
         first = next((n for n, row in enumerate(self.full) if any(map(_is_value, row.cells))), 0)
         rows = [row.cells for row in self.full[first:]]
         rows = rows[len(rows) > 1 :] if len(rows) < 4 else rows[len(rows) // 3 : -1]
+        # Actions may mix words with numbers, as `pass` and `1` do.
+        headers = filter(self._names_action, self.rows[:10])
+        actions = {
+            n for row in headers for n, c in enumerate(row.cells) if name_key(c) == self.action
+        }
         numeric = []
         for place, cells in enumerate(islice(zip(*rows, strict=True), _SAMPLED_COLUMNS)):
             words = set(filter(is_word, cells))
             if len(words) <= len(cells) // 10 and any(map(_is_value, cells)):
                 numeric.append(place)
-        return numeric
+        return [place for place in numeric if place not in actions]
 
     def _is_heading(self, row: Row, numeric: Sequence[int]) -> bool:
         if len(row.cells) != self.width:

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 from brain import Percept, Value
 
-from ..auction import NO_BID, PASS, last_bid, legal_calls
+from ..auction import CALLS, NO_BID, PASS, last_bid, legal_calls
 from ..cards import (
     ACE,
     HEARTS,
@@ -179,6 +179,22 @@ def _percept(
         percept[f"{who}_bids"] = len(player.bids)
         percept[f"{who}_last_bid"] = player.bids[-1] if player.bids else NO_BID
         percept[f"{who}_least"] = player.least
+    for suit, name in enumerate(SUIT_NAMES):
+        percept[f"{name}_points"] = points_in(hand.suits[suit])
+        percept[f"partner_{name}"] = partner.lengths[suit]
+        percept[f"shown_{name}"] = me.lengths[suit]
+        percept[f"their_{name}"] = reading.theirs(suit)
+    # A convention is a matter of the very calls, whatever we take them to mean.
+    named = [CALLS[call] for call in calls[len(calls) if opener is None else opener :]]
+    for ago, who in enumerate(reversed(_PLAYERS), 1):
+        percept[f"{who}_call"] = named[-ago] if ago <= len(named) else "none"
+    percept["our_calls"] = " ".join(named[len(named) % 2 :: 2][-3:]) or "none"
+    percept["latest_calls"] = " ".join(named[-4:]) or "none"
+    if bid != NO_BID:
+        percept["standing_length"] = hand.lengths[bid % 5]
+        percept["standing_over_game"] = bid // 5 + 1 - _GAME_LEVELS[bid % 5]
+    else:
+        percept["standing_length"] = percept["standing_over_game"] = None
     percept["my_first_bid"] = me.bids[0] if me.bids else NO_BID
     percept["partner_first_bid"] = partner.bids[0] if partner.bids else NO_BID
     percept["partner_most"] = partner.most

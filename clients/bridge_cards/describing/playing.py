@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from brain import Percept, Value
 
-from ..cards import HEARTS, NOTRUMP, hand_of, holding, points_in
+from ..cards import HEARTS, NOTRUMP, TEN, hand_of, holding, points_in
 from ..game import Game
 from .position import LEFT, ME, PARTNER, RIGHT, Position
 from .suits import card_features, higher, suit_features, top_tricks
@@ -12,12 +12,12 @@ from .suits import card_features, higher, suit_features, top_tricks
 
 def describe_cards(game: Game, moves: Mapping[str, int]) -> tuple[Percept, dict[str, Percept]]:
     play = CardPlay(game)
-    options: dict[str, dict[str, Value]] = {}
+    options: dict[str, Percept] = {}
     for suit in range(4):
         cards = {name: card for name, card in moves.items() if card // 13 == suit}
         if cards:
             options.update(zip(cards, play.describe_suit(suit, [*cards.values()]), strict=True))
-    return play.percept(len(moves)), dict(options)
+    return play.percept(len(moves)), options
 
 
 class CardPlay(Position):
@@ -35,16 +35,25 @@ class CardPlay(Position):
         # What they can cash in each suit if it splits evenly.
         self.threats = [
             min(
-                (theirs >> (mine | partners).bit_length()).bit_count() or 0,
+                (theirs >> (mine | partners).bit_length()).bit_count(),
                 (theirs.bit_count() + 1) // 2,
             )
             for mine, partners, theirs in zip(self.mine, self.partners, self.theirs, strict=True)
         ]
+        self.promises = [self._promise(suit) for suit in range(4)]
 
     def _entries(self, hand: Sequence[int], suit: int) -> int:
         """Winners in one of our hands that the other can lead to."""
         winners = (hand[suit] >> self.theirs[suit].bit_length()).bit_count()
         return min(winners, self.mine[suit].bit_count(), self.partners[suit].bit_count())
+
+    def _promise(self, suit: int) -> int:
+        """Roughly, the tricks that a suit could give beyond those that it has on top."""
+        mine, partners = self.mine[suit], self.partners[suit]
+        ours = mine | partners
+        rounds = max(mine.bit_count(), partners.bit_count())
+        long_cards = max(rounds - (self.theirs[suit].bit_count() + 2) // 2, 0)
+        return min((ours >> TEN).bit_count() + long_cards, rounds) - self.cashable[suit]
 
     def percept(self, choices: int) -> Percept:
         game, contract, trumps, led = self.game, self.contract, self.trumps, self.led
@@ -74,14 +83,32 @@ class CardPlay(Position):
             "partner_entries": sum(self.partner_entries),
             "other_points": sum(map(points_in, self.other)),
             "hidden_points": sum(map(points_in, self.hidden)),
+            "high_spots": self.habits.high_spots,
+            "low_spots": self.habits.low_spots,
+            "standard_count": self.habits.standard_count,
+            "standard_attitude": self.habits.standard_attitude,
         }
         for name, seat in (("left", LEFT), ("partner", PARTNER), ("right", RIGHT)):
-            percept[f"{name}_points_left"] = round(self.shown[seat].points) - self.points_played(
-                seat
-            )
+            played = self.points_played(seat)
+            percept[f"{name}_points_left"] = round(self.shown[seat].points) - played
+        if self.size < 13:
+            start = 4 * (12 - self.size)
+            players, cards = game.players[start : start + 4], game.cards[start : start + 4]
+            mine = cards[players.index(game.turn)]
+            percept["last_leader"] = (players[0] - game.turn) % 4
+            percept["last_rank_led"] = cards[0] % 13
+            percept["my_last_rank"] = mine % 13
+            percept["i_followed_last"] = mine // 13 == cards[0] // 13
+        # The suit with most to gain says which hand should be on lead, and how soon.
+        main = max(range(4), key=self.promises.__getitem__)
+        percept["main_suit_promise"] = self.promises[main]
+        percept["main_suit_excess"] = self.mine[main].bit_count() - self.other[main].bit_count()
+        percept["main_suit_points"] = points_in(self.mine[main])
+        percept["main_suit_other_points"] = points_in(self.other[main])
         if trumps != NOTRUMP:
             ours = self.mine[trumps] | self.partners[trumps]
             percept["my_trumps"] = self.mine[trumps].bit_count()
+            percept["our_top_trumps"] = self.cashable[trumps]
             percept["other_trumps"] = self.other[trumps].bit_count()
             percept["hidden_trumps"] = self.hidden[trumps].bit_count()
             percept["trumps_over_ours"] = (self.theirs[trumps] >> ours.bit_length()).bit_count()
@@ -98,6 +125,7 @@ class CardPlay(Position):
             percept["rank_led"] = self.trick[0] % 13
             percept["place_led"] = higher(live, self.trick[0] % 13)
             percept["winning_rank"] = rank
+            percept["right_rank"] = self.trick[-1] % 13 if self.trick[-1] // 13 == led else -1
             percept["hidden_over_winner"] = higher(self.hidden[suit], rank)
             percept["mine_over_winner"] = higher(self.mine[suit], rank)
             percept["other_over_winner"] = higher(self.other[suit], rank)
@@ -158,6 +186,7 @@ class CardPlay(Position):
             "trump": suit == self.trumps,
             "major": suit >= HEARTS,
             "dealt_length": dealt,
+            "promise_over_others": self.promises[suit] - max(self.promises[at] for at in others),
             "odd_length": length % 2,
             "longer_than_my_others": length - max(self.mine[at].bit_count() for at in others),
             "longer_than_our_others": joint[suit] - max(joint[at] for at in others),
@@ -185,6 +214,17 @@ class CardPlay(Position):
             "their_discards": history.their_discards,
             "partner_signal": history.partner_signal,
             "my_last": history.my_last,
+            "my_last_ago": history.my_last_ago,
+            "partner_last": history.partner_last,
+            "hidden_under_signal": None
+            if history.partner_signal is None
+            else (self.hidden[suit] & (1 << history.partner_signal) - 1).bit_count(),
+            "last_leader_of_suit": history.last_leader,
+            "we_last_led": history.we_last_led,
+            "left_highest": self.played[LEFT][suit].bit_length(),
+            "partner_highest": self.played[PARTNER][suit].bit_length(),
+            "right_highest": self.played[RIGHT][suit].bit_length(),
+            "crossings": self.entries[suit] + self.partner_entries[suit],
         }
 
     def _outlooks(self, suit: int, cards: Sequence[int], table: int) -> list[Percept]:

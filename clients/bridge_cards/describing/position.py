@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..cards import NOTRUMP, WHOLE_DECK, holdings, points_in
+from ..cards import NOTRUMP, QUEEN, TEN, WHOLE_DECK, holding, holdings, points_in
 from ..game import Game, beats
 from .meanings import Shown, read_auction
 
@@ -25,6 +25,23 @@ class SuitHistory:
     partner_signal: int | None = None
     """The rank of partner's first card in the suit, unless it was a lead."""
     my_last: int | None = None
+    my_last_ago: int | None = None
+    partner_last: int | None = None
+    last_leader: int | None = None
+    we_last_led: int | None = None
+    """How many of our side's leads ago."""
+
+
+@dataclass(slots=True)
+class Habits:
+    """How this hand has chosen among small cards, which hints at its owner's signals."""
+
+    high_spots: int = 0
+    low_spots: int = 0
+    standard_count: int = 0
+    """First cards on their leads that were high from an even number, less those that were not."""
+    standard_attitude: int = 0
+    """Likewise on partner's leads and in discards, for high with an honour."""
 
 
 class Position:
@@ -53,6 +70,8 @@ class Position:
         self.played = [[0] * 4 for _ in range(4)]  # holdings, by seat and suit
         self.shown_out = [[False] * 4 for _ in range(4)]
         self.history = [SuitHistory() for _ in range(4)]
+        self.habits = Habits()
+        self._our_leads_to_come = sum((seat - turn) % 2 == 0 for seat in game.players[::4])
         for start in range(0, len(game.cards), 4):
             self._note_trick(start)
 
@@ -63,25 +82,47 @@ class Position:
         about = self.history[led]
         if about.first_leader is None:
             about.first_leader, about.first_lead = leader, cards[0] % 13
+        ago = len(game.cards) // 4 - start // 4
+        self._our_leads_to_come -= leader % 2 == 0
         if len(cards) == 4:
+            about.last_leader = leader
+            if leader % 2 == 0:
+                about.we_last_led = self._our_leads_to_come
             winner = game.players[start + 4] if start + 4 < len(game.cards) else game.turn
             about.leads += 1
             about.our_leads += leader % 2 == 0
             about.lost_rounds += (winner - game.turn) % 2
-            about.last_led = len(game.cards) // 4 - start // 4
+            about.last_led = ago
         for place, card in enumerate(cards):
             seat, (suit, rank) = (leader + place) % 4, divmod(card, 13)
             about = self.history[suit]
             if seat == ME:
-                about.my_last = rank
-            elif seat == PARTNER and place and not self.played[seat][suit]:
-                about.partner_signal = rank
+                about.my_last, about.my_last_ago = rank, ago
+                if place and rank < TEN:
+                    self._note_spot(suit, rank, gives_count=suit == led and leader != PARTNER)
+            elif seat == PARTNER:
+                about.partner_last = rank
+                if place and not self.played[seat][suit]:
+                    about.partner_signal = rank
             self.played[seat][suit] |= 1 << rank
             if suit != led:
                 self.shown_out[seat][led] = True
                 about.my_discards += seat == ME
                 about.partner_discards += seat == PARTNER
                 about.their_discards += seat % 2
+
+    def _note_spot(self, suit: int, rank: int, *, gives_count: bool) -> None:
+        played = self.played[ME][suit]
+        held = holding(self.game.board.hands[self.game.turn], suit) & ~played
+        if (held & (1 << TEN) - 1).bit_count() < 2:
+            return
+        habits, high = self.habits, held & (1 << rank) - 1 > 0
+        habits.high_spots += high
+        habits.low_spots += not high
+        if not played and gives_count:
+            habits.standard_count += 1 if high == (held.bit_count() % 2 == 0) else -1
+        elif not played:
+            habits.standard_attitude += 1 if high == (held >> QUEEN > 0) else -1
 
     def cards_left(self, seat: int) -> int:
         return self.size - (seat > len(self.waiting))

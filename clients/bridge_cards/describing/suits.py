@@ -34,7 +34,7 @@ def suit_features(mine: int, other: int, hidden: int, partnered: bool) -> Percep
         "my_winners": (mine >> (live & ~mine & ~partners).bit_length()).bit_count(),
         "other_winners": (other >> (hidden | (0 if partnered else mine)).bit_length()).bit_count(),
     }
-    for name, held, depth in (("my", mine, 3), ("other", other, 2), ("hidden", hidden, 2)):
+    for name, held, depth in (("my", mine, 4), ("other", other, 3), ("hidden", hidden, 3)):
         ranks = ranks_of(held)
         for at in range(depth):
             features[f"{name}_place_{at + 1}"] = higher(live, ranks[at]) if at < len(ranks) else 13
@@ -75,6 +75,9 @@ def card_features(
         else None,
         "dealt_higher": from_top,
         "dealt_lower": length - 1 - from_top,
+        "played_higher": higher(dealt & ~mine, rank),
+        "points_above": points_in(dealt >> rank + 1 << rank + 1),
+        "ranks_to_next": rank + 1 - (mine & (1 << rank) - 1).bit_length(),
         "spots_higher": higher(mine & (1 << TEN) - 1, rank),
         "fourth_best": from_top == min(3, length - 1),
         "third_or_fifth": from_top == (4 if length in (5, 7) else 2 if length > 2 else 0),

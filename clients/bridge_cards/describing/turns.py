@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from brain import Meta, Percept, Situation, Turn
 
@@ -58,7 +59,7 @@ class Style:
     def turn(self, game: Game, action: str | None = None) -> Turn:
         """Where the expert's `action` is known, a call is also tagged by whether it is a pass."""
         seen = self.situation(game)
-        return Turn(seen, _tags(game, seen, action), _scene(game))
+        return Turn(seen, _tags(game, seen, action), scene_of(game))
 
 
 @cache
@@ -68,7 +69,8 @@ def blank_percept() -> Percept:
     while game.bidding:
         calling = describe_calls(game, Style().moves(game))[0]
         game.move(PASS if game.calls else 0)
-    game.move(game.legal()[0])  # following suit with trumps about shows every feature of the play
+    for _ in range(5):  # following to a second trick, with trumps about, shows all of the play's
+        game.move(game.legal()[0])
     return dict.fromkeys({**calling, **CardPlay(game.seen_by(game.actor)).percept(choices=1)})
 
 
@@ -102,10 +104,10 @@ def meta_of(board: Board, seat: int, style: Style) -> Meta:
     }
 
 
-def _scene(game: Game) -> dict[str, object]:
+def scene_of(game: Game) -> dict[str, Any]:
     """For the drawing. Seats count clockwise from North, and a hidden hand is null."""
     dealt = game.board.hands
-    scene: dict[str, object] = {
+    scene: dict[str, Any] = {
         "turn": game.turn,
         "hands": [hand_text(game.hand(seat)) if dealt[seat] else None for seat in range(4)],
         "calls": " ".join([CALLS[call] for call in game.calls]),

@@ -97,13 +97,15 @@ def _mean(chances: Sequence[tuple[Step, float]]) -> Agreement:
     return fmean(chance for _, chance in chances), fmean(unforced or [1.0])
 
 
+_AS_PUBLISHED: dict[str, object] = {"compare": "scaled"}  # IB4 scales numbers by their range
+
 SELECTORS: dict[str, Selector] = {
     "random selector": ByFrequency(),
-    "ib4, length 1": Learned("ib4", UNMASKED, {"length": 1}),
-    "ib4, length 5": Learned("ib4", UNMASKED, {"length": 5}),
-    "sibl": Learned("sibl", UNMASKED),
+    "ib4, length 1": Learned("ib4", UNMASKED, _AS_PUBLISHED | {"length": 1}),
+    "ib4, length 5": Learned("ib4", UNMASKED, _AS_PUBLISHED | {"length": 5}),
+    "sibl": Learned("sibl", UNMASKED, _AS_PUBLISHED),
     "any legal card": Legal(lowest=False),
     "lowest legal card": Legal(lowest=True),
-    "sibl, legal cards only": Learned("sibl", MASKED),
+    "sibl, legal cards only": Learned("sibl", MASKED, _AS_PUBLISHED),
     "auto, cards described": Learned("auto", DESCRIBED),
 }
