@@ -80,16 +80,16 @@ class Forest:
         small = len(self) <= _MOST_INTERPRETED_TREES and "numba" not in sys.modules
         if small and len(self) * len(rows) <= _MOST_INTERPRETED_WALKS:
             sums = [[0.0] * self.outputs for _ in rows]
-            _walk(*self._lists, rows.tolist(), sums, None)
+            _walk(self._lists, rows.tolist(), sums, None)
             return np.array(sums).reshape(len(rows), self.outputs)
         totals = np.zeros((len(rows), self.outputs))
-        _compiled_walk()(*self._arrays, np.ascontiguousarray(rows), totals, None)
+        _compiled_walk()(self._arrays, np.ascontiguousarray(rows), totals, None)
         return totals
 
     def contributions(self, row: NDArray[np.floating[Any]]) -> NDArray[np.float64]:
         """Outputs by columns: how far the tests of each column moved one row's score."""
         moves = [[0.0] * len(row) for _ in range(self.outputs)]
-        _walk(*self._lists, [row.tolist()], [[0.0] * self.outputs], moves)
+        _walk(self._lists, [row.tolist()], [[0.0] * self.outputs], moves)
         return np.array(moves)
 
     @cached_property
@@ -175,20 +175,9 @@ def _nodes_of(
     return nodes + [(LEAF, 0.0, MISSING_GOES_RIGHT, 0, 0, float(v)) for v in tree["leaf_value"]]
 
 
-def _walk(
-    roots: Any,
-    feature: Any,
-    threshold: Any,
-    rule: Any,
-    left: Any,
-    right: Any,
-    value: Any,
-    categories: Any,
-    rows: Any,
-    totals: Any,
-    moves: Any,
-) -> None:
+def _walk(forest: Any, rows: Any, totals: Any, moves: Any) -> None:
     """Add each row's leaves to `totals`. Python runs this on lists, and numba on arrays."""
+    roots, feature, threshold, rule, left, right, value, categories = forest
     for at in range(len(rows)):
         row, total = rows[at], totals[at]
         for tree in range(len(roots)):

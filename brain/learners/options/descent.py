@@ -1,5 +1,6 @@
 """Training the network: gradient descent on the softmax of each step's options."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,39 +13,48 @@ from brain.learners.options.network import Network, Spread, Weights, layers, sha
 from brain.learners.options.scorer import softmax
 from brain.progress import track
 
-T = dict(passes=8, wide=128, narrow=64, rate=0.003, decay=1.5, drop=0.1, odrop=0.1, batch=512, muon=0, rivals=4, ramps=8)
+_PASSES = 8
+_BATCH_STEPS = 512
+_FEWEST_BATCHES = 40
+_WIDE, _NARROW = 128, 64
+_RATE = 0.003
+_DECAY = 3.0
+_DROPPED = 0.1
+_RIVALS = 8
 _SAMPLED_ROWS = 40_000
 
 
 def fit_network(inputs: Inputs, examples: Examples, seed: int) -> Network:
     chance, steps = np.random.default_rng(seed), len(examples.sizes)
-
-    def some(rows: NDArray[np.floating[Any]]) -> Rows:
-        return rows[chance.integers(len(rows), size=min(len(rows), _SAMPLED_ROWS))].astype(np.float32)
-
-    own = Spread.of(some(examples.own), inputs.own_columns, most_ramps=T["ramps"])
-    percept = Spread.of(some(examples.percepts), inputs.percept.features, most_ramps=16)
-    batches = max(steps // T["batch"], 40)
-    total = T["passes"] * batches
-    optimiser = _Optimiser(shapes(len(own), len(percept), T["wide"], T["narrow"]), total, chance)
+    own = Spread.of(_some(examples.own, chance), inputs.own_columns, most_ramps=8)
+    percept = Spread.of(_some(examples.percepts, chance), inputs.percept.features, most_ramps=16)
+    batches = max(steps // _BATCH_STEPS, _FEWEST_BATCHES)
+    total = _PASSES * batches
+    optimiser = _Adam(shapes(len(own), len(percept), _WIDE, _NARROW), total, chance)
     rivals = _Rivals(examples, chance)
-    order = (
-        batch for _ in range(T["passes"]) for batch in np.array_split(chance.permutation(steps), batches)
-    )
-    for batch in track(order, "Training the network", total):
+    passes = (np.array_split(chance.permutation(steps), batches) for _ in range(_PASSES))
+    for batch in track(chain.from_iterable(passes), "Training the network", total):
         rows, sizes, offsets = rivals.draw(batch)
         options, percepts = own(examples.own[rows]), percept(examples.percepts[batch])
-        keep = np.float32(1 - T["drop"])
-        percepts *= (chance.random(percepts.shape[::-1], np.float32).T < keep) / keep
-        if T["odrop"]:
-            keep = np.float32(1 - T["odrop"])
-            options *= ((chance.random((len(own), len(batch)), np.float32) < keep) / keep).repeat(sizes, axis=1).T
+        percepts *= _dropout(len(percept), len(batch), chance).T
+        # A step's options lose the same inputs, or the noise would drown their differences.
+        options *= _dropout(len(own), len(batch), chance).repeat(sizes, axis=1).T
         outputs = layers(optimiser.weights, options, percepts, sizes)
         shares = softmax(outputs[-1] + offsets, sizes)
         rivals.note(rows, shares * np.exp(-offsets))
-        errors = (shares - examples.chosen[rows]).round(6).astype(np.float32) / len(batch)
+        # Rounded, since arithmetic on subnormal numbers is many times slower.
+        errors = ((shares - examples.chosen[rows]).round(6) / len(batch)).astype(np.float32)
         optimiser.step(_gradients(optimiser.weights, options, percepts, sizes, outputs, errors))
     return Network(own, percept, optimiser.weights, len(inputs.own_columns))
+
+
+def _some(rows: NDArray[np.floating[Any]], chance: np.random.Generator) -> Rows:
+    return rows[chance.integers(len(rows), size=min(len(rows), _SAMPLED_ROWS))].astype(np.float32)
+
+
+def _dropout(inputs: int, steps: int, chance: np.random.Generator) -> Rows:
+    kept = chance.random((inputs, steps), np.float32) >= _DROPPED
+    return kept.astype(np.float32) / np.float32(1 - _DROPPED)
 
 
 class _Rivals:
@@ -60,7 +70,7 @@ class _Rivals:
         sizes = self._sizes[steps]
         starts = np.cumsum(sizes) - sizes
         rows = np.arange(sizes.sum()) + (self._starts[steps] - starts).repeat(sizes)
-        odds = np.minimum(2 * T["rivals"] * self._shares[rows] + (1 / sizes).repeat(sizes), 1)
+        odds = np.minimum(_RIVALS * self._shares[rows] + (1 / sizes).repeat(sizes), 1)
         kept = (self._chance.random(len(rows)) < odds) | self._chosen[rows]
         offsets = -np.log(odds[kept]).astype(np.float32)
         return rows[kept], np.add.reduceat(kept, starts, dtype=np.intp), offsets
@@ -95,8 +105,8 @@ def _gradients(
     }
 
 
-class _Optimiser:
-    """Muon (Jordan and others 2024) for matrices and Adam for the rest, slowing to a stop."""
+class _Adam:
+    """Adam with weight decay, slowing to a stop."""
 
     def __init__(
         self, wanted: dict[str, tuple[int, ...]], total: int, chance: np.random.Generator
@@ -116,22 +126,6 @@ class _Optimiser:
             momentum, square = self._momenta[name], self._squares[name]
             # The tiny term keeps a dead unit's numbers from the slow subnormal range.
             momentum += 0.1 * (gradient - momentum) + 1e-15
-            if gradient.ndim == 2 and T["muon"]:
-                change = _orthogonal(0.9 * momentum + 0.1 * gradient) * (0.2 * max(gradient.shape) ** 0.5)
-            else:
-                square += max(0.01, 1 / self._done) * (gradient * gradient - square) + 1e-20
-                change = momentum / np.sqrt(square)
-            self.weights[name] *= 1 - pace * 2 * T["decay"] / self._total
-            self.weights[name] -= pace * T["rate"] * change
-
-
-def _orthogonal(matrix: Rows) -> Rows:
-    """With every singular value brought near 1, by Newton-Schulz iteration."""
-    matrix = matrix / (np.linalg.norm(matrix) + 1e-12)
-    # The iteration needs only the small Gram matrix, so the tall one is multiplied once.
-    gram = matrix.T @ matrix
-    whole = identity = np.eye(len(gram), dtype=np.float32)
-    for _ in range(4):
-        factor = 3.4445 * identity - 4.775 * gram + 2.0315 * (gram @ gram)
-        whole, gram = whole @ factor, factor @ gram @ factor
-    return matrix @ whole
+            square += max(0.01, 1 / self._done) * (gradient * gradient - square) + 1e-20
+            self.weights[name] *= 1 - pace * _DECAY / self._total
+            self.weights[name] -= pace * _RATE * momentum / np.sqrt(square)

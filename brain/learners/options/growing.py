@@ -68,7 +68,7 @@ class Sample:
 def fit_boosted(inputs: Inputs, sample: Sample, seed: int) -> Boosted:
     """The linear score, and trees on what it leaves; held-out steps say how much of each."""
     folds = list(sample.folds())
-    tried = []
+    tried: list[tuple[float, float, list[Linear]]] = []
     for penalty in _PENALTIES if folds else _PENALTIES[2:3]:
         fits = [_fit_linear(inputs, part, penalty) for part, _ in folds]
         loss = sum(

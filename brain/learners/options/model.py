@@ -58,7 +58,8 @@ class OptionsModel(Model[str | None]):
         self._scorers: dict[str | None, Scorer] = {}  # by option feature, or None if it has none
         for scorer in (skill.scorer for skill in skills):
             names = [each.name.strip().casefold() for each in scorer.inputs.option.features]
-            self._scorers.update(dict.fromkeys(names or [None], scorer))
+            for name in names or (None,):
+                self._scorers[name] = scorer
 
     @cached_property
     def features(self) -> tuple[str, ...]:

@@ -159,7 +159,11 @@ class Network:
         return f"a network of {sum(each.size for each in self.weights.values()):,} weights"
 
     def to_data(self) -> Data:
-        return {"own": self.own.to_data(), "percept": self.percept.to_data(), "weights": self.weights}
+        return {
+            "own": self.own.to_data(),
+            "percept": self.percept.to_data(),
+            "weights": self.weights,
+        }
 
     @classmethod
     def from_data(cls, data: Data, inputs: Inputs) -> "Network":

@@ -5,6 +5,8 @@ cards can lie. Seats count clockwise from the player. A layout is a 1 followed b
 card still in play, two bits each, with the lowest card last.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -52,7 +54,7 @@ def _tricks(
     for leader in (0, 2):
         if holders >> leader & 1:
             # Cached code cannot find a recursive call that numba has specialised for literals.
-            fresh = np.int64(4), np.int64(0), np.int64(-1)
+            fresh: Any = np.int64(4), np.int64(0), np.int64(-1)
             best = max(best, _tricks(rest, left, leader, fresh[0], fresh[1], fresh[2], known))
     known[rest % _SLOTS] = rest << 4 | best
     return won + best

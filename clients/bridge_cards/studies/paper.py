@@ -43,7 +43,8 @@ def curve(training: Sequence[Record], testing: Sequence[Record], seed: int) -> l
     if not pool:
         raise TraceError("every deal to train on is also tested. Give other deals to --test.")
     sizes = [size for size in (_SMALLEST * 4**power for power in range(8)) if 2 * size <= len(pool)]
-    chance, points = Random(seed), []
+    chance = Random(seed)
+    points: list[Outcome] = []
     for size in [*sizes, len(pool)]:
         draws = min(max(_SMALLEST * _MOST_DRAWS // size, 1), len(pool) // size)
         drawn = chance.sample(pool, size * draws)
