@@ -20,7 +20,7 @@ from brain.action import Action
 from brain.episode import Episode, Situation, Step
 from brain.learners.trial import ACTIONS, Trial, answers, demonstration, retold
 from brain.model import AnyModel
-from brain.percept import Value
+from brain.percept import Percept, Value
 from brain.policy import Decision, replay
 
 __all__ = ["CHECKS", "BrokenPromiseError", "Trial", "check_learner", "heavy_imports"]
@@ -172,7 +172,7 @@ def legal_is_honoured(trial: Trial) -> None:
 @_check
 def options_are_honoured(trial: Trial) -> None:
     def offering(*names: str) -> Callable[[Situation], Situation]:
-        options = {name: {"cost": len(name), "initial": name[0]} for name in names}
+        options: dict[str, Percept] = {n: {"cost": len(n), "initial": n[0]} for n in names}
         return lambda seen: Situation(seen.percept, options=options)
 
     taught = trial.fit([retold(episode, offering(*ACTIONS)) for episode in trial.episodes])

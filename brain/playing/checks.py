@@ -7,7 +7,6 @@ from copy import deepcopy
 from itertools import zip_longest
 from math import isfinite
 
-from brain.action import Action
 from brain.agent import Turn
 from brain.client import Options
 from brain.playing.experts import open_expert
@@ -48,8 +47,6 @@ def _moments(
     client: WorldClient, world: World, expert: str, seed: int, steps: int, senses: int
 ) -> Iterator[_Moment]:
     _require(_is_plain(dict(world.meta)), "its meta is not plain data")
-    unknown = {Action.of(meaning).name for meaning in client.keys.values()} - set(world.actions)
-    _require(not unknown, f"it has keys for {sorted(unknown)}, which are not its actions")
     with open_expert(client, expert).episode(seed=seed) as episode:
         for _ in range(steps):
             if world.finished:

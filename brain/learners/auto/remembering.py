@@ -8,6 +8,7 @@ from brain.explanation import StateDiagram, Transition
 from brain.learners.auto.layout import ACTION
 from brain.learners.auto.registers import Delay, Event, Machine, Register, Update, Variable
 from brain.learners.auto.wording import stored_column
+from brain.learners.rules.condition import Condition
 from brain.learners.rules.wording import Words, listed, number
 
 _MOST_STATES = 12
@@ -107,10 +108,15 @@ def _telling(tests: Event, pattern: int, others: list[int]) -> Event:
         if all((pattern ^ other) & needed & ~(1 << bit) for other in others):
             needed &= ~(1 << bit)
     return tuple(
-        test if pattern >> bit & 1 else replace(~test, unseen=test.operand == () != test.unseen)
+        test if pattern >> bit & 1 else _failing(test)
         for bit, test in enumerate(tests)
         if needed >> bit & 1
     )
+
+
+def _failing(test: Condition) -> Condition:
+    """Its opposite, without a clause for the unobserved unless the test is only about that."""
+    return ~test if test.operand == () else replace(~test, unseen=False)
 
 
 def _walk(variable: Variable, words: Words) -> list[Transition]:

@@ -73,10 +73,10 @@ def _fewest_edits(
                     found[size], edits[size], size = entry, distance, size + 1
                     limit = admit(best, distance, counts[entry])
         lacking += 1
-    found, edits = within(found, edits, size, limit)
-    for at in range(len(edits)):
-        edits[at] /= runs.shape[1]
-    return found, edits
+    nearest, losses = within(found, edits, size, limit)
+    for at in range(len(losses)):
+        losses[at] /= runs.shape[1]
+    return nearest, losses
 
 
 @kernel

@@ -98,7 +98,8 @@ class CaseModel(Model[Floats]):
         return self._retrieval.retrieve(run, allowed)
 
     def _votes(self, found: Found) -> Floats:
-        return np.bincount(self._lessons[found.rows], found.votes, len(self._everything))
+        votes = np.bincount(self._lessons[found.rows], found.votes, len(self._everything))
+        return np.asarray(votes, np.float64)
 
     def _shares(self, found: Found, seen: Situation) -> dict[str, float]:
         votes = zip(self.schema.action_names, self._votes(found).tolist(), strict=True)

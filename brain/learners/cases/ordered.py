@@ -25,7 +25,9 @@ class Ordered(OverRuns):
         if not self.whole_percepts:
             return self._nearest(knowledge)
         percepts = knowledge.casebase.percepts
-        numbered = replace(knowledge.casebase, percepts=np.arange(len(percepts))[:, None] + 0.0)
+        numbered = replace(
+            knowledge.casebase, percepts=np.arange(len(percepts), dtype=float)[:, None]
+        )
         by_number = Similarity(np.array([EQUALITY]), np.ones(1))
         return _WholePercepts(knowledge, self._nearest(Knowledge(numbered, by_number)))
 

@@ -20,7 +20,7 @@ from brain.schema import Schema, as_number
 
 T = TypeVar("T")
 Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int64]
+Ints: TypeAlias = NDArray[np.integer]
 
 EQUALITY = 1e-100
 LARGEST = 1e100

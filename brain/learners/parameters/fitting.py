@@ -19,9 +19,9 @@ _MOST_SETTLINGS = 3
 
 def fit_trees(dataset: Dataset) -> tuple[tuple[Variant, ...], dict[str, Tree]]:
     """The variants, and for each action with parameters a tree that picks among its own."""
-    table, lessons, trees = feature_table(dataset), dataset.lessons, {}
-    found = find_variants(dataset.schema, table, lessons)
-    table = with_inputs_familiar(table, found.variants)
+    features, lessons, trees = feature_table(dataset), dataset.lessons, {}
+    found = find_variants(dataset.schema, features, lessons)
+    table = with_inputs_familiar(features, found.variants)
     for name, code in dataset.schema.action_codes.items():
         if dataset.schema.actions[name]:
             rows = np.flatnonzero(lessons.codes == code)

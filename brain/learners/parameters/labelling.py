@@ -26,10 +26,8 @@ class Labelled:
     variants: tuple[Variant, ...]
     labels: Codes
     """Each step's place in `variants`, or `NO_ACTION`."""
-    inexact: Mask
-    """The steps with a parameter that follows no exact formula."""
     loose: tuple[tuple[str, ...], ...]
-    """Each variant's parameters that follow none. Until `aimed`, they are constants."""
+    """Each variant's parameters that follow no exact formula. They are constant until `aimed`."""
 
 
 def find_variants(schema: Schema, table: Table, lessons: Actions) -> Labelled:
@@ -48,8 +46,7 @@ def find_variants(schema: Schema, table: Table, lessons: Actions) -> Labelled:
             labels[rows[members]] = len(variants)
             variants.append(Variant(name, formulas, typical))
             loose.append(tuple(key for key, choice in used.items() if choice < 0))
-    inexact = np.array([*map(bool, loose), False])[labels]
-    return Labelled(tuple(variants), labels, inexact, tuple(loose))
+    return Labelled(tuple(variants), labels, tuple(loose))
 
 
 def _formulas_used(
@@ -152,7 +149,7 @@ def settled(found: Labelled, table: Table, lessons: Actions, tree: Tree, rows: R
         below = 0
         if node.condition is not None:
             below = sum(map(unify, node.branches, sides(node.condition, table, reached)))
-        hits = {label: np.count_nonzero(fitting[label][reached]) for label in sorted(node.counts)}
+        hits = {label: int(fitting[label][reached].sum()) for label in sorted(node.counts)}
         best = max(hits, key=hits.__getitem__)
         if hits[best] >= below:
             labels[reached[fitting[best][reached]]] = best
@@ -173,19 +170,3 @@ def _gives(variant: Variant, table: Table, rows: Rows, actions: Actions) -> Mask
         else:
             same &= np.isnan(values[rows])
     return same
-
-
-def settle(
-    variants: Sequence[Variant], table: Table, lessons: Actions, labels: Codes, guesses: Codes
-) -> Codes:
-    """The labels, with a model's guess wherever that variant gives the very same action.
-
-    `turn 40` is also `turn ball_direction` when the ball is at 40, which must not count as a slip.
-    """
-    labels = labels.copy()
-    names = np.unique([variant.name for variant in variants], return_inverse=True)[1]
-    disputed = (labels != guesses) & (labels != NO_ACTION) & (names[labels] == names[guesses])
-    for guess in np.unique(guesses[disputed]):
-        rows = np.flatnonzero(disputed & (guesses == guess))
-        labels[rows[_gives(variants[guess], table, rows, lessons)]] = guess
-    return labels

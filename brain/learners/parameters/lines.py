@@ -19,10 +19,10 @@ _MOST_PAIRED = 40
 
 def line_values(line: Linear, inputs: Mapping[int, Floats], size: int) -> Floats:
     """`Linear.value` for whole columns."""
-    values = np.full(size, line.offset)
+    values: Floats = np.full(size, line.offset)
     for column, slope in line.terms:
         values += slope * inputs[column]
-    return np.clip(values, line.low, line.high)
+    return values.clip(line.low, line.high)
 
 
 def follows(line: Linear, inputs: Mapping[int, Floats], targets: Floats) -> Mask:

@@ -54,7 +54,7 @@ class Both:
         from brain.learners.rules.table import Column, holds  # serving needs no numpy
 
         first, second = (holds(c, table[c.column].values) for c in (self.first, self.second))
-        return Column((first & second) * 1.0, categorical=True, familiar=True)
+        return Column((first & second).astype(float), categorical=True, familiar=True)
 
     def to_data(self) -> dict[str, Any]:
         return {"column": self.column, "both": [self.first.to_data(), self.second.to_data()]}

@@ -58,9 +58,10 @@ class Inputs:
         """A `vector` for each of the rows."""
         with np.errstate(over="ignore"):
             parts = [(table[key].values[rows] - mean) / wide for key, mean, wide in self.numbers]
-        parts += [holds(flag, table[flag.column].values[rows]) * 1.0 for flag in self.flags]
-        stacked = np.array([*parts, np.ones(len(rows))]).T
-        return np.nan_to_num(np.clip(stacked, -_FARTHEST, _FARTHEST))
+        parts += [holds(flag, table[flag.column].values[rows]).astype(float) for flag in self.flags]
+        stacked: Floats = np.array([*parts, np.ones(len(rows))]).T
+        stacked[np.isnan(stacked)] = 0.0
+        return stacked.clip(-_FARTHEST, _FARTHEST)
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,5 +132,6 @@ def softmax(scores: list[float], slips: float = 0.0) -> list[float]:
 def softmaxes(scores: Floats, slips: float = 0.0) -> Floats:
     """`softmax` of each row."""
     weights = np.exp(scores - scores.max(axis=1, keepdims=True))
-    shares: Floats = weights / weights.sum(axis=1, keepdims=True)
-    return (1 - slips) * shares + slips / scores.shape[1]
+    weights *= (1 - slips) / weights.sum(axis=1, keepdims=True)
+    shares: Floats = weights + slips / scores.shape[1]
+    return shares

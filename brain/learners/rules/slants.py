@@ -88,7 +88,7 @@ def _plane(node: Tree, table: Table, rows: Rows, wanted: Mask, allowed: float) -
     points, wanted = points[:, seen], wanted[seen]
     if len(wanted) < 20:
         return ()
-    places = np.flatnonzero(usable & (points.std(axis=1) > 0))
+    places = np.flatnonzero(usable & (points.max(axis=1) > points.min(axis=1)))
     while len(places) > 1:
         spreads = points[places].std(axis=1)
         centred = points[places] - points[places].mean(axis=1, keepdims=True)

@@ -92,6 +92,8 @@ def _parse(path: Path, layout: Layout, encoding: str, kinds: dict[int, str]) -> 
     # pandas reads a named file on several threads, but it skips rows and not lines.
     above = "".join(chain(layout.header or (), *(title.cells for title in layout.titles)))
     is_simple = encoding == "utf-8" and path.suffix.lower() != ".gz" and not _BREAK.search(above)
+    with path.open("rb") as file:  # it also miscounts rows that end in a bare carriage return
+        is_simple &= b"\n" in file.read(2**16)
     no_number = [""] if is_ours(layout.header) else _NO_NUMBER
     places = range(len(layout.sample[0].cells))
     blanks: Any = {n: [""] if kinds.get(n) in _TO_UNDERSTAND else no_number for n in places}

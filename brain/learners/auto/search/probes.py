@@ -12,7 +12,7 @@ from brain.learners.auto.layout import ACTION
 from brain.learners.auto.search.context import Context
 from brain.learners.auto.search.problem import Guess, Problem
 from brain.learners.rules.condition import Condition
-from brain.learners.rules.table import Column, Floats, holds
+from brain.learners.rules.table import Codes, Column, Floats, Mask, holds
 
 LONGEST_LAG = 64
 SIGNIFICANT = 8.0
@@ -45,7 +45,7 @@ def find_clues(guess: Guess, context: Context) -> list[Clue]:
 
 
 def _at_lags(
-    sources: dict[int, Column], context: Context, ages: Floats, lags: range | None = None
+    sources: dict[int, Column], context: Context, ages: Codes, lags: range | None = None
 ) -> Iterator[Clue]:
     """For each column, the lags at which one threshold on it tells the most."""
     slots = context.slots(len(ages))
@@ -64,7 +64,7 @@ def _at_lags(
                 )
 
 
-def _between_visits(sources: dict[int, Column], context: Context, ages: Floats) -> Iterator[Clue]:
+def _between_visits(sources: dict[int, Column], context: Context, ages: Codes) -> Iterator[Clue]:
     """Where the expert answers one situation differently than last time, something came between.
 
     So each column's extremes between two visits to a cell should tell whether the label changed.
@@ -157,7 +157,7 @@ def _coarse_cuts(key: int, column: Column, shares: Floats) -> list[Condition]:
     return cuts + [_just_above(key, column, value) for value in values if value == value]
 
 
-def _surprise(context: Context, parts: Floats | None = None) -> float:
+def _surprise(context: Context, parts: Mask | None = None) -> float:
     """The nats of each label, given its cell and part and the label that those had before."""
     cells = context.cells * 2 + (0 if parts is None else parts)
     order = np.argsort(cells.astype(np.int16), kind="stable")

@@ -77,7 +77,7 @@ class Runner:
     def _delay(self, delay: Delay) -> Floats:
         source, steps = self.values(delay.source), np.arange(len(self.ages))
         happens = self.happens(delay.when)
-        earlier = np.cumsum(happens) - happens
+        earlier = np.cumsum(happens, dtype=np.intp) - happens
         place = earlier - delay.steps
         queued = np.append(source[happens], np.nan)
         return queued[np.where(place >= earlier[steps - self.ages], place, -1)]
