@@ -1,4 +1,4 @@
-"""Training the network: gradient descent on the softmax of each step's options."""
+"""Training a network: gradient descent on the softmax of each step's options."""
 
 from itertools import chain
 from typing import Any
@@ -13,19 +13,19 @@ from brain.learners.options.network import Network, Spread, Weights, layers, sha
 from brain.learners.options.scorer import softmax
 from brain.progress import track
 
-_PASSES = 8
+_PASSES = 12
 _BATCH_STEPS = 512
 _FEWEST_BATCHES = 40
 _WIDE, _NARROW = 128, 64
-_RATE = 0.003
-_DECAY = 3.0
-_DROPPED = 0.1
+_RATE = 0.008
+_DECAY = 6.0
+_DROPPED = 0.2
 _RIVALS = 8
 _SAMPLED_ROWS = 40_000
 
 
-def fit_network(inputs: Inputs, examples: Examples, seed: int) -> Network:
-    chance, steps = np.random.default_rng(seed), len(examples.sizes)
+def fit_network(inputs: Inputs, examples: Examples, chance: np.random.Generator) -> Network:
+    steps = len(examples.sizes)
     own = Spread.of(_some(examples.own, chance), inputs.own_columns, most_ramps=8)
     percept = Spread.of(_some(examples.percepts, chance), inputs.percept.features, most_ramps=16)
     batches = max(steps // _BATCH_STEPS, _FEWEST_BATCHES)
@@ -33,7 +33,7 @@ def fit_network(inputs: Inputs, examples: Examples, seed: int) -> Network:
     optimiser = _Adam(shapes(len(own), len(percept), _WIDE, _NARROW), total, chance)
     rivals = _Rivals(examples, chance)
     passes = (np.array_split(chance.permutation(steps), batches) for _ in range(_PASSES))
-    for batch in track(chain.from_iterable(passes), "Training the network", total):
+    for batch in track(chain.from_iterable(passes), "Training a network", total):
         rows, sizes, offsets = rivals.draw(batch)
         options, percepts = own(examples.own[rows]), percept(examples.percepts[batch])
         percepts *= _dropout(len(percept), len(batch), chance).T

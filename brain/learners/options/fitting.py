@@ -18,6 +18,8 @@ from brain.schema import Schema
 
 _FEWEST_FOR_A_NETWORK = 2_000
 _MOST_BOOSTED = 30_000
+_FEWEST_JUDGES, _MOST_JUDGES = 2, 4
+_STEPS_FOR_ALL_JUDGES = 700_000
 _EXPLAINED_STEPS = 60
 
 
@@ -35,7 +37,7 @@ def fit_options(episodes: Sequence[Episode], *, seed: int) -> OptionsModel:
 
 
 def _fit_kind(kind: Kind, seed: int) -> Skill:
-    """Trees find rules, and do with few examples. Of many rich ones, a network makes more."""
+    """Trees find rules, and do with few examples. Of many rich ones, networks make more."""
     inputs, steps = kind.inputs(), kind.taken.total()
     examples = kind.examples(inputs)
     judges: list[Boosted | Network] = []
@@ -43,7 +45,10 @@ def _fit_kind(kind: Kind, seed: int) -> Skill:
         rows = with_percepts(examples.own, examples.percepts, examples.sizes)
         judges.append(fit_boosted(inputs, Sample(rows, examples.sizes, examples.chosen), seed))
     if inputs.is_rich and steps >= _FEWEST_FOR_A_NETWORK:
-        judges.append(fit_network(inputs, examples, seed))
+        # Judges err apart, so their mean beats each. Large data gets fewer, to bound the time.
+        count = min(max(_STEPS_FOR_ALL_JUDGES // steps, _FEWEST_JUDGES), _MOST_JUDGES)
+        chance = np.random.default_rng(seed)
+        judges += [fit_network(inputs, examples, chance) for _ in range(count - len(judges))]
     scorer = Scorer(inputs, judges)
     return Skill(scorer, steps, _influences(scorer, examples))
 

@@ -134,12 +134,11 @@ class OptionsModel(Model[str | None]):
         for skill in self._skills:
             inputs = skill.scorer.inputs
             common = sorted(inputs.names.values, key=lambda name: -self._taken.get(name, 0))
-            judges = " and ".join(map(str, skill.scorer.judges))
             lines += [
                 "",
                 f"Among {', '.join(common[:4])}{', ...' * (len(common) > 4)} "
                 f"({skill.steps:,} choices, {len(inputs.option.features)} option features, "
-                f"{judges}), what decides most:",
+                f"{skill.scorer}), what decides most:",
                 *map(str, skill.influences),
             ]
         return Explanation(tuple(lines))

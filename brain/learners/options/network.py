@@ -155,9 +155,6 @@ class Network:
         moves = self.weights["own"] @ by_first * gap
         return np.bincount(self.own.column, moves, pair.shape[1]).astype(np.float64)
 
-    def __str__(self) -> str:
-        return f"a network of {sum(each.size for each in self.weights.values()):,} weights"
-
     def to_data(self) -> Data:
         return {
             "own": self.own.to_data(),

@@ -84,6 +84,12 @@ class Scorer:
         """How far each column moved the first of two options ahead of the second."""
         return np.asarray(np.mean([judge.contrast(pair) for judge in self.judges], axis=0))
 
+    def __str__(self) -> str:
+        parts = [str(each) for each in self.judges if isinstance(each, Boosted)]
+        if networks := len(self.judges) - len(parts):
+            parts.append(f"{networks} neural network{'s' * (networks > 1)}")
+        return " and ".join(parts)
+
     def to_data(self) -> Data:
         return {
             "inputs": self.inputs.to_data(),

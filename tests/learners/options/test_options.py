@@ -81,7 +81,7 @@ def test_many_rich_examples_add_a_network_that_survives_saving(tmp_path):
     model, unseen = brain.train(shopping(0, 2000, noise=38)), shopping(1, 100, noise=38)
     brain.save(model, tmp_path / "shops.brain")
     loaded = brain.load(tmp_path / "shops.brain")
-    assert "a network of" in "".join(loaded.explain().lines)
+    assert "trees and 3 neural networks" in "".join(loaded.explain().lines)
     assert accuracy(loaded, unseen) > 0.9
     for step in unseen[0].steps:
         assert loaded.weigh(None, step.seen) == model.weigh(None, step.seen)
@@ -91,7 +91,7 @@ def test_many_rich_examples_add_a_network_that_survives_saving(tmp_path):
 def trained():
     (kind,) = Choices.of(shopping(0, 600)).kinds
     inputs = kind.inputs()
-    return inputs, fit_network(inputs, kind.examples(inputs), seed=0)
+    return inputs, fit_network(inputs, kind.examples(inputs), np.random.default_rng(0))
 
 
 def test_the_network_learns_by_itself(trained):
