@@ -2,7 +2,7 @@
 
     python -m benchmarks.generated [--first-seed N] [--experts N] [FAMILY...]
 
-Each expert gives ten episodes of 1,000 steps to train on. Clones are scored on four more, against
+Each expert gives ten episodes of 1,000 steps to train on. Clones are scored on further ones, against
 the action that the expert meant. Seeds below 1,000 are for development.
 """
 
@@ -15,7 +15,7 @@ from sklearn.metrics import accuracy_score, f1_score
 
 import brain
 from benchmarks.generated import window
-from benchmarks.generated.families import FAMILIES, Family
+from benchmarks.generated.families import FAMILIES, Family, Scripted
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Result:
         return self.accuracy >= 0.99 and self.macro_f1 >= 0.97
 
 
-def measure(family: Family, seed: int) -> Result:
+def measure(family: Family | Scripted, seed: int) -> Result:
     training, tested = family.episodes(seed)
     started = time.process_time()
     model = brain.train(training)

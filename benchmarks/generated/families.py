@@ -6,6 +6,7 @@ from functools import partial
 from random import Random
 from typing import TypeAlias
 
+from benchmarks.cloning import client_named, demonstrations
 from benchmarks.generated import memories
 from benchmarks.generated.memories import Moods
 from benchmarks.generated.senses import Percept, Senses
@@ -75,7 +76,6 @@ def any_simple(senses: Senses) -> Expert:
 class Family:
     draw: Callable[[Senses], Expert]
     slips: float = 0.0
-    remembers: bool = True
 
     def episodes(
         self, seed: int, count: int = 10, steps: int = 1000
@@ -96,9 +96,21 @@ class Family:
         return [episode(self.slips) for _ in range(count)], [episode(0) for _ in range(4)]
 
 
-FAMILIES = {
-    "reactive": Family(partial(plain, memories.reactive), remembers=False),
-    "reactive-slips": Family(partial(plain, memories.reactive), slips=0.1, remembers=False),
+@dataclass(frozen=True)
+class Scripted:
+    """A built-in expert, on the worlds that a seed gives."""
+
+    client: str
+    expert: str
+
+    def episodes(self, seed: int) -> tuple[list[Episode], list[Episode]]:
+        recorded = demonstrations(client_named(self.client), self.expert, {"episodes": 30}, seed)
+        return recorded[:10], recorded[10:]
+
+
+FAMILIES: dict[str, Family | Scripted] = {
+    "reactive": Family(partial(plain, memories.reactive)),
+    "reactive-slips": Family(partial(plain, memories.reactive), slips=0.1),
     **{name: Family(partial(plain, kind)) for name, kind in _SIMPLE.items()},
     "rare": Family(rarely),
     "parameters": Family(in_parameters),
@@ -106,4 +118,5 @@ FAMILIES = {
     "machine": Family(partial(plain, memories.machine)),
     "machine-slips": Family(partial(plain, memories.machine), slips=0.1),
     "mixture": Family(mixture),
+    "dirt-count": Scripted("vacuum", "dirt-count"),
 }

@@ -60,7 +60,13 @@ def _rules_of(tree: Tree, kinds: int, derived: Sequence[Derived]) -> Rules:
 
 
 def better_estimator(
-    rules: Rules, table: Table, rows: Rows, targets: Targets, remembered: set[int], seed: int
+    rules: Rules,
+    table: Table,
+    recent: Table,
+    rows: Rows,
+    targets: Targets,
+    remembered: set[int],
+    seed: int,
 ) -> Smooth | None:
     """An estimator that clearly predicts better than the tree, if there is one."""
     labels, kinds = targets.values, targets.width
@@ -75,6 +81,8 @@ def better_estimator(
     ]
     simple = contest.entry(np.concatenate(outputs), table)
     entry = contest.best(table, rules.columns())
+    if recent and (windowed := contest.forest({**table, **recent})).beats(entry, by=0.01):
+        entry = windowed
     if not entry.beats(simple):
         return None
     sensed = {key: column for key, column in table.items() if key not in remembered}
@@ -88,7 +96,7 @@ def better_estimator(
     surest = np.argsort(-entry.outputs.max(axis=1), kind="stable")[: len(wrong) // 5]
     chooses = wrong.mean() > min(wrong[surest].mean(), _SURELY_A_CHOICE) + _DOUBT_OF_A_CHOOSER
     floor = _above_slips(wrong[surest].mean() / (kinds - 1)) if chooses else None
-    read = {key: table[key] for key in sorted(estimator.columns())}
+    read = {key: table[key] for key in sorted(estimator.columns()) if key in table}
     return Smooth(estimator, floor, 1 - float(wrong.mean()), _sketch(read, labels, rows, kinds))
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from brain.action import Action
 from brain.explanation import Explanation
 from brain.learners.auto.deciders import Decider, Rules
-from brain.learners.auto.registers import Register
+from brain.learners.auto.registers import Delay, Register
 from brain.learners.auto.remembering import diagram, sentence
 from brain.learners.auto.wording import AutoWords
 from brain.learners.parameters.variant import Variant
@@ -14,6 +14,8 @@ from brain.learners.rules.condition import Condition, Row
 from brain.learners.rules.tree import Tree
 from brain.learners.rules.wording import listed
 from brain.schema import Schema
+
+_MOST_LISTED_DELAYS = 6
 
 
 class Explainer:
@@ -28,15 +30,21 @@ class Explainer:
         self.rules = decider if isinstance(decider, Rules) else Rules(decider.sketch, len(variants))
         self.words = AutoWords(schema, registers, self.rules.derived)
         self.columns = decider.columns()
+        delays = [each for each in registers if isinstance(each, Delay) and not each.when]
+        self.window = delays if len(delays) > _MOST_LISTED_DELAYS else []
 
     def explanation(self) -> Explanation:
         words, decider = self.words, self.decider
-        lines = [sentence(each, words) for each in self.registers] or ["It needs no memory."]
+        lines = [sentence(each, words) for each in self.registers if each not in self.window]
+        if self.window:
+            sources = words.columns({each.source for each in self.window})
+            steps = max(each.steps for each in self.window)
+            lines.append(f"Remember {sources} as they were at each of the last {steps} steps.")
+        lines = lines or ["It needs no memory."]
         if not isinstance(decider, Rules):
             draws = ", and draws its action by the odds" * (decider.floor is not None)
             lines += [
-                f"No short rules fit, so {decider.estimator} decides, "
-                f"from {words.columns(self.columns)}.",
+                f"No short rules fit, so {decider.estimator} decides, from {self._inputs()}.",
                 f"It is right on {decider.accuracy:.1%} of held-out steps{draws}. Roughly:",
             ]
         lines += words.rules(self.rules.tree, self._outcome)
@@ -47,7 +55,7 @@ class Explainer:
         if not isinstance(self.decider, Rules):
             likeliest = sorted(odds, key=lambda name: -odds[name])[:3]
             shares = ", ".join(f"{name} {odds[name]:.0%}" for name in likeliest)
-            return f"{shares}, by {self.decider.estimator} over {self.words.columns(self.columns)}"
+            return f"{shares}, by {self.decider.estimator} over {self._inputs()}"
         values = {column: row[column] for column in self.columns}
         values |= {each.column: each.value(row) for each in self.rules.derived}
         path, leaf = self.rules.tree.path(values)
@@ -57,6 +65,10 @@ class Explainer:
         if any(each.name == action.name and each.applies(row) for each in offered):
             return rule
         return f"{rule}; here {action} instead, the likeliest action that is possible"
+
+    def _inputs(self) -> str:
+        named = self.words.columns(self.columns - {each.column for each in self.window})
+        return f"{named}, with the last steps" if self.window else named
 
     def _outcome(self, leaf: Tree) -> tuple[str, int]:
         """What it does at a leaf, and at how many steps the expert did so."""

@@ -23,9 +23,15 @@ def finish(
     registers: Sequence[Register],
     seed: int,
     *,
+    window: Sequence[Register] = (),
     rules_only: bool = False,
 ) -> AutoModel:
-    """`table` has the columns that a decision may read, the registers' among them."""
+    """`table` has the columns that a decision may read, the registers' among them.
+
+    The `window`'s columns are too many for rules, and are offered to boosted trees only.
+    """
+    table = dict(table)
+    recent = {each.column: table.pop(each.column) for each in window}
     rows = np.flatnonzero(lessons.codes != NO_ACTION)
     # Rules find their own weighted sums, which cost a decision less than registers do.
     sums = {each.column for each in registers if isinstance(each, Variable) and each.fresh}
@@ -37,7 +43,9 @@ def finish(
     remembered = {register.column for register in registers}
     targets = Targets(found.labels, kinds)
     rules = fit_rules(table, targets, rows)
-    rival = None if rules_only else better_estimator(rules, table, rows, targets, remembered, seed)
+    rival = None
+    if not rules_only:
+        rival = better_estimator(rules, table, recent, rows, targets, remembered, seed)
     decider = rival or rules
     if isinstance(decider, Rules):
         played = {label for leaf in decider.leaves for label in decider.choices(leaf)}
@@ -48,7 +56,7 @@ def finish(
     if len(schema.actions) == 1 and any(isinstance(each, Regression) for each in formulas):
         decider = decider.without_chance()  # a formula and an estimate of it are no choice
     needed = decider.columns().union(*(variant.columns() for variant in variants))
-    return AutoModel(schema, variants, _read_by(needed, registers), decider)
+    return AutoModel(schema, variants, _read_by(needed, [*registers, *window]), decider)
 
 
 def _read_by(needed: set[int], registers: Sequence[Register]) -> list[Register]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from brain.learners.auto.layout import ACTION, Layout
 from brain.learners.auto.search.problem import Problem
-from brain.learners.dataset import NO_ACTION, Actions, Dataset
+from brain.learners.dataset import NO_ACTION, Dataset
 from brain.learners.parameters.labelling import Labelled
 from brain.learners.rules.table import Column, Rows, feature_table
 
@@ -50,7 +50,3 @@ def sample_rows(problem: Problem, most: int) -> Rows:
     sizes = np.bincount(episodes[opening])[shuffled]
     chosen = shuffled[np.cumsum(sizes) - sizes < most]
     return np.flatnonzero(opening & np.isin(episodes, chosen))
-
-
-def actions_at(actions: Actions, rows: Rows) -> Actions:
-    return Actions(actions.codes[rows], {key: each[rows] for key, each in actions.params.items()})

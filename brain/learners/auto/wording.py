@@ -52,9 +52,10 @@ class AutoWords(Words):
     def _stem(self, register: Register, source: int | None) -> str:
         if source is not None:
             plain = {ACTION: "action", **self._layout.params}
-            far = isinstance(register, Delay) and register.steps > 1
             what = plain.get(source) or self.names.get(source, "value")
-            return f"{'earlier' if far else 'last'}_{what}"
+            if isinstance(register, Delay) and register.steps > 1:
+                return f"{what}_{register.steps}_ago"
+            return f"last_{what}"
         if not isinstance(register, Variable):
             return "state"
         updates = register.updates

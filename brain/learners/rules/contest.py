@@ -81,11 +81,14 @@ class Contest:
         network = _best(fits)
         if network.loss < _NEARLY_PERFECT:
             return network
-        forest = _best(self._fits(boost, network.table, rival=network.loss))
+        forest = self.forest(network.table, rival=network.loss)
         mean = (network.outputs + forest.outputs) / 2
         both = self.entry(mean, network.table, *network.recipe, *forest.recipe)
         slower = forest if forest.beats(both) else both
         return slower if slower.beats(network, by=0.03) else network
+
+    def forest(self, table: Table, rival: float = inf) -> Entry:
+        return _best(self._fits(boost, table, rival))
 
     def fitted(self, entry: Entry) -> Estimator:
         """To all the steps."""

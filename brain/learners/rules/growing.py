@@ -35,6 +35,14 @@ def column_prices(table: Table) -> dict[int, float]:
     }
 
 
+def operand_price(condition: Condition, column: Column, steps: int) -> float:
+    """Nats to say where a node of so many steps divides its column."""
+    places = max(1, min(steps, len(column.levels)) - 1)
+    if not condition.is_threshold:
+        return log(comb(places, min(len(condition.operand), places // 2 + 1)))
+    return min(log(places), kernels.ZERO_PRICE) if condition.operand == 0 else log(places)
+
+
 def leaf_of(labels: Codes) -> Tree:
     return Tree({label: n for label, n in enumerate(np.bincount(labels).tolist()) if n})
 

@@ -7,6 +7,8 @@ from numba import njit
 from brain.learners.rules.table import Codes, Floats, Mask
 
 BELOW, BELOW_OR_UNSEEN, EQUAL, SEEN = range(4)
+ZERO_PRICE = 1.5
+"""Nats to name zero as a threshold, which experts use far more than any other."""
 _PRIOR = 0.1
 
 
@@ -72,8 +74,11 @@ def best_split(
             if at + 1 == seen:
                 if inside < size and entropy <= best[0]:
                     best = (entropy, 0.0, SEEN, 0.0, 0.0)
-            elif not categorical and entropy + price < best[0]:
-                best = (entropy + price, price, kind, value, values[order[at + 1]])
+            elif not categorical:
+                above = values[order[at + 1]]
+                own = ZERO_PRICE if value <= 0 < above and price > ZERO_PRICE else price
+                if entropy + own < best[0]:
+                    best = (entropy + own, own, kind, value, above)
             length = at + 1 - first
             inner = first > 0 and at + 1 < seen and length > 2 and length * 20 > size
             if kind == 0 and levels and (categorical or inner):

@@ -7,12 +7,19 @@ greedy tree must then repeat it in each branch, with only a part of the examples
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from math import comb, log
+from math import log
 
 import numpy as np
 
 from brain.learners.rules.condition import Condition, spelling
-from brain.learners.rules.growing import best_condition, column_prices, grow, leaf_cost, leaf_of
+from brain.learners.rules.growing import (
+    best_condition,
+    column_prices,
+    grow,
+    leaf_cost,
+    leaf_of,
+    operand_price,
+)
 from brain.learners.rules.table import Codes, Rows, Table, holds, predicted, sides
 from brain.learners.rules.tree import Tree
 
@@ -50,10 +57,8 @@ class _Polisher:
     def _own_cost(self, node: Tree) -> float:
         if node.condition is None:
             return leaf_cost(node, self.kinds)
-        condition = node.condition
-        places = max(1, min(node.size, len(self.table[condition.column].levels)) - 1)
-        named = 1 if condition.is_threshold else min(len(condition.operand), places // 2 + 1)
-        return self.prices[condition.column] + log(comb(places, named))
+        key = node.condition.column
+        return self.prices[key] + operand_price(node.condition, self.table[key], node.size)
 
     def finished(self, tree: Tree, rows: Rows) -> Tree:
         tree = self.extended(self.pruned(self.retuned(tree, rows), rows), rows)

@@ -31,8 +31,9 @@ def tunings(register: Register, table: Table, values: Floats) -> Iterator[Regist
         yield from (replace(register, steps=each) for each in steps)
     if isinstance(register, Variable) and not register.fresh:
         yield from _reframed(register, values, is_categorical(register, table))
+        sources = sum(each.source is not None for each in register.updates)
         for at, update in enumerate(register.updates):
-            if update.source is None or (update.op == "add" and len(register.updates) > 1):
+            if update.source is None or (update.op == "add" and sources > 1):
                 for amount in _near(update.amount, coarse=update.op != "times"):
                     yield _with(register, at, replace(update, amount=amount))
 

@@ -59,12 +59,12 @@ def make_pool(guess: Guess, clues: list[Clue], hints: list[Condition]) -> Pool:
     leaves = [path for path, _ in paths if 2 <= len(path) <= 3][:4]
     rare = [event for event in singles[:8] if runner.happens(event).mean() <= 0.6]
     pairs = [a + b for a, b in combinations(rare, 2) if a[0].column != b[0].column]
-    events = _distinct([*singles[:12], *levels[:8], *singles[12:], *levels[8:]], runner)[:26]
-    events = _distinct([*events, *leaves, *pairs[:4]], runner)
-    acted = _distinct(_action_events(guess), runner)
+    events = distinct([*singles[:12], *levels[:8], *singles[12:], *levels[8:]], runner)[:26]
+    events = distinct([*events, *leaves, *pairs[:4]], runner)
+    acted = distinct(_action_events(guess), runner)
     sources = [*(clue.condition.column for clue in clues), *guess.problem.table]
     return Pool(
-        events, acted, _distinct(_action_groups(guess), runner), list(dict.fromkeys(sources))
+        events, acted, distinct(_action_groups(guess), runner), list(dict.fromkeys(sources))
     )
 
 
@@ -121,7 +121,7 @@ def _action_groups(guess: Guess) -> Iterator[Event]:
     yield from ((~Condition.among(ACTION, code),) for code in codes[:5])
 
 
-def _distinct(events: Iterable[Event], runner: Runner) -> list[Event]:
+def distinct(events: Iterable[Event], runner: Runner) -> list[Event]:
     """Without those that never or always happen, or happen just when an earlier one does."""
     by_steps: dict[bytes, Event] = {}
     for event in events:

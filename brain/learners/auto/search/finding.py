@@ -1,102 +1,96 @@
-"""The search: add the register that most shortens the description, until none does."""
+"""The search: add the register that most shortens the description, until none does.
+
+It tries three ways, and keeps the shortest description. Plain registers come first, since a
+greedy climb would cram two simple memories into one contorted register.
+"""
 
 import logging
-from dataclasses import dataclass
 
-from brain.learners.auto.registers import Delay, Machine, Register
 from brain.learners.auto.search.climbing import Scorer
 from brain.learners.auto.search.context import Context
-from brain.learners.auto.search.events import Pool, make_pool
+from brain.learners.auto.search.events import Pool
 from brain.learners.auto.search.machines import alphabets, learn_machine
-from brain.learners.auto.search.probes import (
-    SIGNIFICANT,
-    Clue,
-    find_clues,
-    find_hints,
-    interacting_lags,
-)
 from brain.learners.auto.search.problem import Guess
-from brain.learners.auto.search.templates import drafts
-from brain.learners.rules.condition import Condition
+from brain.learners.auto.search.survey import Survey
 
 MOST_REGISTERS = 6
-_ROUNDS_BEFORE_MACHINE = 2
+_PLAIN_PROGRESS, _BOLD_PROGRESS = 0.04, 0.15
+"""The share of the description that a round must save, for another to be worth its time."""
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class _Survey:
-    """What the probes tell of one guess's errors."""
-
-    guess: Guess
-    context: Context
-    hints: list[Condition]
-    clues: list[Clue]
-    pool: Pool
-
-    @classmethod
-    def of(cls, guess: Guess) -> "_Survey":
-        context, hints = Context.of(guess), list[Condition]()
-        if guess.errors > 0.03 * guess.tree.size:
-            hints, context = find_hints(guess.problem, context)
-        clues = find_clues(guess, context) if context.size else []
-        return cls(guess, context, hints, clues, make_pool(guess, clues, hints))
-
-    @property
-    def strength(self) -> float:
-        return max((clue.strength for clue in self.clues), default=0.0)
 
 
 def find_memory(start: Guess, seed: int) -> Guess:
     if _is_settled(start):
         return start
-    first = _Survey.of(start)
-    best, survey = _add_registers(first, _ROUNDS_BEFORE_MACHINE)
-    unfinished = survey.guess is not best
-    if unfinished and not _is_settled(best):
-        survey = _Survey.of(best)
-    puzzling = survey.guess is best and survey.strength > SIGNIFICANT
-    if (
-        best.errors > 0.01 * best.tree.size
-        and (puzzling or not best.registers)
-        or len(best.registers) > 1
-        and puzzling
-    ):
-        machine = _with_machine(first, best, seed)
+    search = _Search()
+    best = search.grown(start, bold=False)
+    if len(best.registers) > 1 or not _is_settled(best):
+        best = _cheapest(search.grown(best, bold=True), search.grown(start, bold=True))
+    unexplained = not _is_settled(best) and (not best.registers or search.of(best).is_puzzling)
+    if unexplained or len(best.registers) > 2:
+        machine = search.with_machine(start, best, seed)
         if machine.cost < best.cost and _pays(machine, start):
-            best, unfinished = machine, True
-    if unfinished and not _is_settled(best):
-        survey = survey if survey.guess is best else _Survey.of(best)
-        best, _ = _add_registers(survey, MOST_REGISTERS - _ROUNDS_BEFORE_MACHINE)
+            best = search.grown(machine, bold=False)
     return best
+
+
+def extend_memory(guess: Guess) -> Guess:
+    """Fit memory that was found in a sample to more steps, which may show some that is rarer."""
+    return guess if _is_settled(guess) else _Search().grown(guess, bold=False)
+
+
+class _Search:
+    def __init__(self) -> None:
+        self._surveys: dict[Guess, Survey] = {}
+
+    def of(self, guess: Guess) -> Survey:
+        if guess not in self._surveys:
+            self._surveys[guess] = Survey.of(guess)
+        return self._surveys[guess]
+
+    def grown(self, guess: Guess, *, bold: bool) -> Guess:
+        if guess.registers and not _is_settled(guess):
+            guess = _revised(guess, self.of(guess).pool if bold else None)
+        while len(guess.registers) < MOST_REGISTERS and not _is_settled(guess):
+            survey = self.of(guess)
+            options = survey.bold if bold else survey.plain
+            if not options or options[0].cost >= guess.cost:
+                break
+            found = _revised(options[0], survey.pool if bold else None)
+            log.debug("%.0f nats and %d errors with %s", found.cost, found.errors, found.registers)
+            if not _pays(found, guess):
+                break
+            guess, saved = found, 1 - found.cost / guess.cost
+            if saved < (_BOLD_PROGRESS if bold else _PLAIN_PROGRESS):
+                break
+        return guess
+
+    def with_machine(self, start: Guess, rival: Guess, seed: int) -> Guess:
+        survey, best = self.of(start), start
+        for tests in alphabets(start, survey.clues, survey.hints) if survey.context.size else ():
+            for attempt in range(3):
+                machine = learn_machine(start, survey.context, tests, seed + attempt)
+                if machine.size < 2:
+                    break
+                found = start.having(machine)
+                log.debug("%.0f nats and %d errors with %s", found.cost, found.errors, machine)
+                best = _cheapest(best, _revised(found, None) if found.cost < rival.cost else found)
+                if best.cost < rival.cost and (best.errors < 5 or not self.of(best).is_puzzling):
+                    return best
+                if start.cost - found.cost < max(0.2 * start.cost, 0.4 * (start.cost - rival.cost)):
+                    break  # other starts do better only where this one got well on the way
+        return best
+
+
+def _cheapest(*guesses: Guess) -> Guess:
+    return min(guesses, key=lambda each: each.cost)
 
 
 def _is_settled(guess: Guess) -> bool:
     """Whether too little is left to explain for any register to be worth its price."""
-    return (
-        guess.errors < 2
-        and len(guess.tree.leaves()) <= 8
-        or guess.errors == 0
-        and not guess.registers
-        and len(guess.tree.leaves()) < 60
-    )
-
-
-def _add_registers(survey: _Survey, rounds: int) -> tuple[Guess, _Survey]:
-    """The best guess after some rounds, and the last survey made on the way."""
-    best = survey.guess
-    for _ in range(rounds):
-        if _is_settled(best) or best.errors == 0:
-            break
-        survey = survey if survey.guess is best else _Survey.of(best)
-        found = _with_register(survey)
-        found = _revised(found, survey.pool) if found is not best else best
-        log.debug("%.0f nats and %d errors with %s", found.cost, found.errors, found.registers)
-        if not _pays(found, best):
-            break
-        best = found
-    return best, survey
+    leaves = len(guess.tree.leaves())
+    return (guess.errors < 2 and leaves <= 8) or (guess.errors == 0 and leaves < 60)
 
 
 def _pays(new: Guess, old: Guess) -> bool:
@@ -109,79 +103,34 @@ def _pays(new: Guess, old: Guess) -> bool:
     )
 
 
-def _with_register(survey: _Survey) -> Guess:
-    guess = survey.guess
-    if not survey.context.size:
-        return guess
-    quick, full = Scorer(guess, survey.context.opening(700)), Scorer(guess, survey.context)
-    kinds: dict[str, list[Register]] = {}
-    for kind, register in drafts(guess, survey.pool, survey.clues):
-        kinds.setdefault(kind, []).append(register)
-    leaders = [max(sorted(some, key=quick.score)[-4:], key=full.score) for some in kinds.values()]
-    leaders.sort(key=full.score, reverse=True)
-    leaders = [each for each in leaders[:5] if full.score(each) > -12]
-    candidates = sorted(map(quick.tuned, leaders), key=full.score, reverse=True)
-    if candidates and full.score(candidates[0]) < 0.9 * survey.context.cost:
-        candidates[:3] = [quick.climbed(each, survey.pool, 2) for each in candidates[:3]]
-    guesses = [guess.having(*guess.registers, each) for each in candidates if full.score(each) > -5]
-    if guess.errors > 0.1 * guess.tree.size:
-        for source, lag in interacting_lags(guess.problem, quick.context):
-            guesses.append(guess.having(*guess.registers, Delay(guess.free_column, source, lag)))
-    return min([guess, *guesses], key=lambda each: each.cost)
-
-
-def _revised(guess: Guess, pool: Pool) -> Guess:
-    """With each register improved in the light of the others, or dropped."""
+def _revised(guess: Guess, pool: Pool | None) -> Guess:
+    """With each register dropped, or tuned in the light of the others. A pool rewires it too."""
     for column in [register.column for register in reversed(guess.registers)]:
         for _ in range(3):
-            better = min(guess, *_alternatives(guess, column, pool), key=lambda each: each.cost)
-            if better is guess:
+            before, guess = guess, _cheapest(guess, *_alternatives(guess, column, pool))
+            if guess.cost > (1 - _PLAIN_PROGRESS) * before.cost:
                 break
-            guess = better
     return guess
 
 
-def _alternatives(guess: Guess, column: int, pool: Pool) -> list[Guess]:
+def _alternatives(guess: Guess, column: int, pool: Pool | None) -> list[Guess]:
     others = [register for register in guess.registers if register.column != column]
     if len(others) == len(guess.registers):
-        return [guess]
-    options = [guess]
-    needed = any(column in register.columns() for register in others)
-    if not needed and others:
-        options.append(guess.having(*others))
+        return []
+    if others and not any(column in register.columns() for register in others):
+        without = guess.having(*others)
+        if without.cost < guess.cost:
+            return [without]
     context = Context.of(guess, free=column)
-    if context.size and options[-1].cost >= guess.cost:
-        (register,) = (each for each in guess.registers if each.column == column)
+    if not context.size:
+        return []
+    (register,) = (each for each in guess.registers if each.column == column)
+    if pool is None:
+        better = Scorer(guess, context).tuned(register)
+    else:
         usable = pool.within({key for key in guess.table if key < column})
-        better = Scorer(guess, context).climbed(register, usable, 2 if guess.errors else 1)
-        if better is not register:
-            options.append(guess.having(*(better if r is register else r for r in guess.registers)))
-    return options
-
-
-def _with_machine(survey: _Survey, rival: Guess, seed: int) -> Guess:
-    guess = best = survey.guess
-    for tests in alphabets(guess, survey.clues, survey.hints):
-        for attempt in range(3):
-            machine = learn_machine(guess, survey.context, tests, seed + attempt)
-            if machine.size < 2:
-                break
-            found = guess.having(*guess.registers, machine)
-            log.debug(
-                "%.0f nats, %d errors, %d states on %s",
-                found.cost,
-                found.errors,
-                machine.size,
-                tests,
-            )
-            promising = guess.cost - found.cost > 0.4 * (guess.cost - rival.cost)
-            if found.cost < rival.cost:
-                found = _revised(found, survey.pool)
-            best = min(best, found, key=lambda each: each.cost)
-            if best.cost < rival.cost and (
-                best.errors < 5 or _Survey.of(best).strength < SIGNIFICANT
-            ):
-                return best
-            if not promising:
-                break
-    return best
+        scorer = Scorer(guess, context.opening(1500))
+        better = scorer.climbed(register, usable, 2 if guess.errors else 1)
+    if better is register:
+        return []
+    return [guess.having(*(better if each is register else each for each in guess.registers))]

@@ -1,6 +1,6 @@
 """The compiled loops of the search. Plain loops only, since those compile quickly."""
 
-from math import floor, log
+from math import ceil, floor, log
 
 from numba import njit
 
@@ -73,13 +73,14 @@ def gain(values: Floats, steps: Codes, sizes: Codes, costs: Floats, tally: Codes
     if whole and high - low < bins - 1:
         bins = int(high - low) + 2
     elif high - low > 1e-200:
-        scale = (bins - 1.5) / (high - low)
+        scale = (bins - 3) / (high - low)
+    origin = ceil(low * scale) - 1  # so that no bin holds values on both sides of zero
     width = kinds + 1  # a bin's counts, and then their total
     for at in range((cells * bins + 2) * width):
         tally[at] = 0
     for at in range(len(rows)):
         value = values[rows[at]]
-        place = int((value - low) * scale) + 1 if value == value else 0
+        place = max(0, min(bins - 1, ceil(value * scale) - origin)) if value == value else 0
         place = (2 + steps[1, at] * bins + place) * width
         tally[place + steps[2, at]] += 1
         tally[place + kinds] += 1

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise, permutations, product
+from itertools import pairwise
 from math import log
 
 import numpy as np
@@ -130,7 +130,7 @@ def _simplified(inputs: _Inputs, moves: Codes, starts: Floats) -> Codes:
     """The machine after every merge of states and change of one move that pays."""
     moves = max((_reachable(moves, start) for start in range(STATES)), key=inputs.score)
     best = inputs.score(moves)
-    for attempt in range(4):
+    for _ in range(4):
         at_first = best
         pairs = _alike(inputs, moves)
         while pairs:

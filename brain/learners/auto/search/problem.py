@@ -10,6 +10,7 @@ from brain.learners.auto.layout import ACTION, Layout
 from brain.learners.auto.registers import Delay, Machine, Register
 from brain.learners.auto.search.prices import price
 from brain.learners.auto.search.running import Runner
+from brain.learners.auto.search.sturdiness import sturdy
 from brain.learners.dataset import NO_ACTION
 from brain.learners.rules.growing import grow
 from brain.learners.rules.table import Codes, Column, Rows, Table
@@ -57,18 +58,27 @@ class Problem:
         return replace(self, table=table, labels=self.labels[rows], ages=self.ages[rows])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Guess:
     problem: Problem
     registers: tuple[Register, ...]
     table: Table
-    tree: Tree
+    grown: Tree
     cost: float
-    """Nats to describe the registers, the tree, and then the expert's actions."""
+    """Nats to describe the registers, that tree, and then the expert's actions."""
+
+    @cached_property
+    def tree(self) -> Tree:
+        problem = self.problem
+        return sturdy(self.grown, visible(self.table), problem.labels, problem.rows, problem.kinds)
 
     @cached_property
     def errors(self) -> int:
         return sum(leaf.size - leaf.counts[leaf.label] for leaf in self.tree.leaves())
+
+    @property
+    def error_rate(self) -> float:
+        return self.errors / self.tree.size
 
     @property
     def free_column(self) -> int:

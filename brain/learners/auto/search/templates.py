@@ -5,15 +5,12 @@ from itertools import combinations, permutations
 from math import nan
 from typing import Any
 
-import numpy as np
-
 from brain.learners.auto.layout import ACTION
 from brain.learners.auto.registers import Delay, Event, Register, Update, Variable
 from brain.learners.auto.search.events import Pool, is_sensed
 from brain.learners.auto.search.probes import SIGNIFICANT, Clue
 from brain.learners.auto.search.problem import Guess
-from brain.learners.auto.search.running import Runner
-from brain.learners.rules.condition import Condition, roundest
+from brain.learners.rules.condition import Condition
 
 LONGEST_TIMER = 250
 _TICK = Update((), "add")
@@ -30,20 +27,19 @@ def drafted(column: int, *updates: Update, **frame: Any) -> Variable:
     return Variable(column, early, late, **frame)
 
 
-def drafts(guess: Guess, pool: Pool, clues: list[Clue]) -> Iterator[tuple[str, Register]]:
-    """Each with the name of its kind, so that the search can follow up several kinds."""
+def drafts(guess: Guess, pool: Pool, clues: list[Clue]) -> list[Iterator[Register]]:
+    """Kind by kind, so that the search can follow up several kinds."""
     column = guess.free_column
-    kinds = {
-        "delay": _delays(column, pool, clues),
-        "store": stores(column, pool, guess),
-        "latch": _latches(column, pool),
-        "timer": _timers(column, pool),
-        "cycle": _cycles(column, pool, guess),
-        "count": _counts(column, pool),
-        "sum": sums(column, pool, guess),
-        "difference": differences(guess),
-    }
-    return ((kind, register) for kind, registers in kinds.items() for register in registers)
+    return [
+        _delays(column, pool, clues),
+        _stores(column, pool, guess),
+        _latches(column, pool),
+        _headings(column, pool),
+        _timers(column, pool),
+        _cycles(column, pool, guess),
+        _counts(column, pool),
+        _differences(guess),
+    ]
 
 
 def _delays(column: int, pool: Pool, clues: list[Clue]) -> Iterator[Register]:
@@ -55,7 +51,7 @@ def _delays(column: int, pool: Pool, clues: list[Clue]) -> Iterator[Register]:
             yield from (Delay(column, source, steps, event) for steps in (1, 2, 3))
 
 
-def stores(column: int, pool: Pool, guess: Guess) -> Iterator[Register]:
+def _stores(column: int, pool: Pool, guess: Guess) -> Iterator[Register]:
     def store(source: int, when: Event = ()) -> Variable:
         return drafted(column, Update(when, "set", source=source), start=nan)
 
@@ -82,12 +78,20 @@ def _latches(column: int, pool: Pool) -> Iterator[Register]:
         yield drafted(column, Update(on, "set"), Update(off, "set", 0.0))
 
 
+def _headings(column: int, pool: Pool) -> Iterator[Register]:
+    """Which of two actions came last, where other actions or events turn it round."""
+    for one, other in combinations(pool.acted[:6], 2):
+        for turn in pool.acted[:6] + pool.groups + pool.sensed[:4]:
+            updates = Update(turn, "add"), Update(one, "set"), Update(other, "set", 0.0)
+            yield from (Variable(column, (), updates, start, modulus=2) for start in (0.0, 1.0))
+
+
 def _timers(column: int, pool: Pool) -> Iterator[Register]:
     for event in pool.sensed + pool.acted + pool.groups:
         for start in (0.0, LONGEST_TIMER):
             reset = Update(event, "set", 0.0)
             yield drafted(column, _TICK, reset, start=start, high=LONGEST_TIMER)
-    for event in [each for each in pool.sensed[:4:2]]:  # ones that run out before they restart
+    for event in pool.sensed[:4:2]:  # ones that run out before they restart
         for length in range(2, 41):
             reset = Update((*event, Condition(column, ">=", float(length))), "set", 0.0)
             yield drafted(column, _TICK, reset, start=length, high=length)
@@ -126,28 +130,7 @@ def _counts(column: int, pool: Pool) -> Iterator[Register]:
             yield drafted(column, Update(up, "add"), Update(down, "add", -1.0), low=0, high=most)
 
 
-def sums(column: int, pool: Pool, guess: Guess) -> Iterator[Register]:
-    runner = Runner(guess.table, guess.problem.ages)
-    numbers = [key for key in pool.sources if not guess.table[key].categorical]
-    for rank, source in enumerate(numbers[:24]):
-        add = Update((), "add", source=source)
-        yield drafted(column, add)
-        for event in pool.acted + (pool.groups[-5:] + pool.sensed[:10] if rank < 3 else []):
-            yield drafted(column, add, Update(event, "set", 0.0))
-        if rank < 3:
-            for kept in (0.5, 0.8, 0.9, 0.97):
-                yield drafted(column, Update((), "times", kept), add)
-            for event in pool.acted:  # each time, the expert spends a fixed amount of the sum
-                times = runner.happens(event).sum()
-                each = float(np.nansum(guess.table[source].values)) / times
-                for slack in (0.1, 0.02, 0.004):
-                    amount = roundest(*sorted([each * (1 - slack), each * (1 + slack / 4)]))
-                    yield drafted(column, add, Update(event, "add", -amount))
-            if source > ACTION:
-                yield Variable(column, (add,), (Update((), "set", -1.0, source),), start=nan)
-
-
-def differences(guess: Guess) -> Iterator[Register]:
+def _differences(guess: Guess) -> Iterator[Register]:
     """No memory at all: one column less another, for experts that compare two."""
     nodes = sorted(guess.tree.nodes(), key=lambda node: -node.size)
     tested = [node.condition.column for node in nodes if node.condition]

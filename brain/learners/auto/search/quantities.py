@@ -1,0 +1,122 @@
+"""First drafts of registers that add up: sums, tanks and tallies."""
+
+from collections.abc import Iterator
+from itertools import combinations, product
+from math import nan
+
+import numpy as np
+
+from brain.learners.auto.layout import ACTION
+from brain.learners.auto.registers import Event, Register, Update, Variable
+from brain.learners.auto.search.context import Context
+from brain.learners.auto.search.events import Pool, distinct
+from brain.learners.auto.search.problem import Guess
+from brain.learners.auto.search.running import Runner
+from brain.learners.auto.search.templates import drafted
+from brain.learners.rules.condition import Condition, roundest
+from brain.learners.rules.table import Codes, Floats
+
+_MOST_SIGNS = 16
+_MOST_TERMS = 4
+_MOST_ROWS = 1500
+_MOST_CELLS = 4
+_BEAM = 60
+_CONDITION = 2.0  # nats
+
+
+def sums(column: int, pool: Pool, guess: Guess) -> Iterator[Register]:
+    for rank, source in enumerate(_numbers(pool, guess)[:24]):
+        add = Update((), "add", source=source)
+        yield drafted(column, add)
+        for event in pool.acted + (pool.groups[-5:] + pool.sensed[:10] if rank < 3 else []):
+            yield drafted(column, add, Update(event, "set", 0.0))
+        if rank < 3:
+            for kept in (0.5, 0.8, 0.9, 0.97):
+                yield drafted(column, Update((), "times", kept), add)
+            if source > ACTION:
+                yield Variable(column, (add,), (Update((), "set", -1.0, source),), start=nan)
+
+
+def tanks(column: int, pool: Pool, guess: Guess) -> Iterator[Register]:
+    """Sums that are emptied, or drawn on by a fixed amount, when full or when the expert acts."""
+    ages = guess.problem.ages
+    runner, openings = Runner(guess.table, ages), np.arange(len(ages)) - ages
+    sensed = [key for key in _numbers(pool, guess) if key > ACTION]
+    for source, event in product(sensed[:6], pool.acted):
+        totals = _totals(np.nan_to_num(runner.values(source)).clip(-1e100, 1e100), ages)
+        times = np.flatnonzero(runner.happens(event))
+        fillings = np.diff(totals[times])[np.diff(openings[times]) == 0]
+        if len(fillings) < 5 or (usual := float(np.median(fillings))) <= 0:
+            continue
+        if np.median(abs(fillings - usual)) > 0.3 * usual:
+            continue  # the action does not come at about one level
+        add = (Update((), "add", source=source),)
+        for level in _rounded(float(np.quantile(fillings, 0.05)), 0.05, 0.01, 0.002):
+            yield Variable(column, add, (Update((Condition(column, ">", level),), "set", 0.0),))
+        for level in _rounded(_period(totals[times][:300], usual), 0.003, 0.0005, 0.0001):
+            for when in (event, (Condition(column, ">", level),)):
+                yield Variable(column, add, (Update(when, "add", -level),))
+
+
+def tallies(column: int, pool: Pool, guess: Guess, context: Context) -> Iterator[Register]:
+    """Counts of some events against counts of others, by a beam search for which side leads.
+
+    No single one of the events need tell anything, so all levels of small features are tried.
+    """
+    rows, cells = context.rows[:_MOST_ROWS], context.cells[:_MOST_ROWS]
+    outcomes = np.minimum(cells, _MOST_CELLS - 1) * context.kinds + context.labels[:_MOST_ROWS]
+    marks = np.eye(_MOST_CELLS * context.kinds, dtype=np.float32)[outcomes]
+    runner = Runner(guess.table, guess.problem.ages[: rows.max() + 1])
+    events = _countable(pool, guess, runner)
+    if not events:
+        return
+    terms = [Update(event, "add", sign) for sign in (1.0, -1.0) for event in events]
+    totals = np.array([_totals(runner.happens(e) * 1.0, runner.ages)[rows] for e in events])
+    totals = np.concatenate([totals, -totals]).astype(np.float32)
+    prices = np.array([_CONDITION * len(term.when) for term in terms])
+
+    def costs(tally: tuple[int, ...]) -> Floats:
+        """Of the labels, given the sign of the tally with each further term."""
+        leading = (totals > -totals[list(tally)].sum(axis=0)).astype(np.float32) @ marks
+        counts = np.array([leading, marks.sum(axis=0) - leading], np.float64)
+        counts = counts.reshape(2, len(terms), _MOST_CELLS, context.kinds) + 1e-9
+        nats: Floats = -(counts * np.log(counts / counts.sum(3, keepdims=True))).sum((0, 2, 3))
+        return nats + prices + prices[list(tally)].sum()
+
+    beam: list[tuple[int, ...]] = [(term,) for term in range(len(events))]
+    for _ in range(_MOST_TERMS - 1):
+        cheapest = np.argsort([costs(tally) for tally in beam], axis=None, stable=True)[: 3 * _BEAM]
+        wider = ({*beam[at // len(terms)], at % len(terms)} for at in cheapest.tolist())
+        beam = list(dict.fromkeys(tuple(sorted(tally)) for tally in wider))[:_BEAM]
+        yield from (drafted(column, *(terms[at] for at in tally)) for tally in beam[:3])
+
+
+def _countable(pool: Pool, guess: Guess, runner: Runner) -> list[Event]:
+    small = [key for key in pool.sources if key > ACTION and len(guess.table[key].levels) <= 3]
+    signs = [Condition.among(key, level) for key in small for level in guess.table[key].levels]
+    signs = signs[:_MOST_SIGNS]
+    return distinct(
+        [*((each,) for each in signs), *pool.sensed[:8], *combinations(signs, 2)], runner
+    )
+
+
+def _numbers(pool: Pool, guess: Guess) -> list[int]:
+    return [key for key in pool.sources if not guess.table[key].categorical]
+
+
+def _totals(amounts: Floats, ages: Codes) -> Floats:
+    """Running totals that start anew with each episode."""
+    totals = np.cumsum(amounts)
+    totals -= (totals - amounts)[np.arange(len(ages)) - ages]
+    return totals
+
+
+def _period(totals: Floats, about: float) -> float:
+    """The amount of which the totals are most nearly multiples, give or take one offset."""
+    periods = about * np.linspace(0.85, 1.15, 1200)
+    return float(periods[abs(np.exp(2j * np.pi * totals / periods[:, None]).sum(axis=1)).argmax()])
+
+
+def _rounded(number: float, *slacks: float) -> list[float]:
+    ranges = (sorted([number * (1 - slack), number * (1 + slack)]) for slack in slacks)
+    return sorted({roundest(low, high) for low, high in ranges})
