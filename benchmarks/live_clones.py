@@ -58,7 +58,7 @@ TRIALS = [
 def run(trial: Trial, seed: int) -> dict[str, object]:
     client = client_named(trial.client)
     options = {"islands": False} if trial.cluttered else {}
-    episodes = demonstrations(client, trial.expert, {**options, "episodes": 20}, seed)
+    episodes = demonstrations(client, trial.expert, options, seed)
     model = brain.train(episodes, trial.learner)
     with ExitStack() as held:
         clone: brain.Agent = brain.LocalAgent(model)

@@ -2,8 +2,8 @@
 
     python -m benchmarks.generated [--first-seed N] [--experts N] [FAMILY...]
 
-Each expert gives ten episodes of 1,000 steps to train on. Clones are scored on further ones, against
-the action that the expert meant. Seeds below 1,000 are for development.
+Each expert gives ten episodes of 1,000 steps to train on. Clones are scored on further ones,
+against the action that the expert meant. Seeds below 1,000 are for development.
 """
 
 import argparse

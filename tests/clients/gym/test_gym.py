@@ -128,8 +128,8 @@ def test_an_unknown_environment_and_a_misplaced_expert_are_clear_errors():
 
 @pytest.mark.parametrize("expert", GYM.experts)
 def test_a_clone_earns_within_a_tenth_of_its_expert(expert, tmp_path):
-    clone = clone_of(expert, tmp_path, episodes=20)
-    outcome = brain.compare(GYM, clone, brain.open_expert(GYM, expert), {"episodes": 10}, seed=1)
+    clone = clone_of(expert, tmp_path, episodes=GYM.episodes)
+    outcome = brain.compare(GYM, clone, brain.open_expert(GYM, expert), {"episodes": 40}, seed=1)
     experts_score = outcome["comparison"]["expert"]["mean_score"]
     assert experts_score > {"cartpole": 199, "pendulum": -200}[expert]
     assert outcome["mean_score"] >= experts_score - abs(experts_score) / 10

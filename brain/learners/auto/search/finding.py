@@ -6,14 +6,16 @@ greedy climb would cram two simple memories into one contorted register.
 
 import logging
 
+from brain.learners.auto.registers import Machine
 from brain.learners.auto.search.climbing import Scorer
 from brain.learners.auto.search.context import Context
 from brain.learners.auto.search.events import Pool
-from brain.learners.auto.search.machines import alphabets, learn_machine
+from brain.learners.auto.search.machines import alphabets, learn_machine, without_test
 from brain.learners.auto.search.problem import Guess
 from brain.learners.auto.search.survey import Survey
 
 MOST_REGISTERS = 6
+_FEW_REGISTERS = 3
 _PLAIN_PROGRESS, _BOLD_PROGRESS = 0.04, 0.15
 """The share of the description that a round must save, for another to be worth its time."""
 
@@ -24,14 +26,22 @@ def find_memory(start: Guess, seed: int) -> Guess:
     if _is_settled(start):
         return start
     search = _Search()
-    best = search.grown(start, bold=False)
+    best = search.grown(start, bold=False, most=_FEW_REGISTERS)
+    tangled = len(best.registers) == _FEW_REGISTERS  # as when registers ape a state machine
+    if tangled:
+        best = search.with_machine(start, best, seed)
+        if len(best.registers) == 1 and (_is_settled(best) or not search.of(best).is_puzzling):
+            return best
+        best = search.grown(best, bold=False)
     if len(best.registers) > 1 or not _is_settled(best):
         best = _cheapest(search.grown(best, bold=True), search.grown(start, bold=True))
-    unexplained = not _is_settled(best) and (not best.registers or search.of(best).is_puzzling)
-    if unexplained or len(best.registers) > 2:
+    if (
+        not tangled
+        and not _is_settled(best)
+        and (not best.registers or search.of(best).is_puzzling)
+    ):
         machine = search.with_machine(start, best, seed)
-        if machine.cost < best.cost and _pays(machine, start):
-            best = search.grown(machine, bold=False)
+        best = best if machine is best else search.grown(machine, bold=False)
     return best
 
 
@@ -49,10 +59,10 @@ class _Search:
             self._surveys[guess] = Survey.of(guess)
         return self._surveys[guess]
 
-    def grown(self, guess: Guess, *, bold: bool) -> Guess:
+    def grown(self, guess: Guess, *, bold: bool, most: int = MOST_REGISTERS) -> Guess:
         if guess.registers and not _is_settled(guess):
             guess = _revised(guess, self.of(guess).pool if bold else None)
-        while len(guess.registers) < MOST_REGISTERS and not _is_settled(guess):
+        while len(guess.registers) < most and not _is_settled(guess):
             survey = self.of(guess)
             options = survey.bold if bold else survey.plain
             if not options or options[0].cost >= guess.cost:
@@ -67,20 +77,32 @@ class _Search:
         return guess
 
     def with_machine(self, start: Guess, rival: Guess, seed: int) -> Guess:
-        survey, best = self.of(start), start
+        """The best guess with one state machine, or else the rival."""
+        survey, best = self.of(start), rival
         for tests in alphabets(start, survey.clues, survey.hints) if survey.context.size else ():
             for attempt in range(3):
                 machine = learn_machine(start, survey.context, tests, seed + attempt)
                 if machine.size < 2:
                     break
-                found = start.having(machine)
+                found = _with_fewer_tests(start, machine)
                 log.debug("%.0f nats and %d errors with %s", found.cost, found.errors, machine)
-                best = _cheapest(best, _revised(found, None) if found.cost < rival.cost else found)
-                if best.cost < rival.cost and (best.errors < 5 or not self.of(best).is_puzzling):
-                    return best
+                if found.cost < best.cost and _pays(found, start):
+                    best = _revised(found, None)
+                    if best.errors < 5 or not self.of(best).is_puzzling:
+                        return best
                 if start.cost - found.cost < max(0.2 * start.cost, 0.4 * (start.cost - rival.cost)):
                     break  # other starts do better only where this one got well on the way
         return best
+
+
+def _with_fewer_tests(start: Guess, machine: Machine) -> Guess:
+    best = start.having(machine)
+    for test in reversed(machine.tests):
+        if len(machine.tests) > 1:
+            simpler = without_test(start, machine, test)
+            if (found := start.having(simpler)).cost < best.cost:
+                best, machine = found, simpler
+    return best
 
 
 def _cheapest(*guesses: Guess) -> Guess:

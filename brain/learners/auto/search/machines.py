@@ -75,6 +75,20 @@ def learn_machine(guess: Guess, context: Context, tests: Event, seed: int) -> Ma
     return Machine(guess.free_column, tests, rules)
 
 
+def without_test(guess: Guess, machine: Machine, test: Condition) -> Machine:
+    """Of the inputs that only this test told apart, the commonest one's moves stand for all."""
+    runner = Runner(guess.table, guess.problem.ages)
+    tests = tuple(each for each in machine.tests if each != test)
+    patterns, firsts, counts = np.unique(
+        runner.patterns(machine.tests), return_index=True, return_counts=True
+    )
+    merged, known = runner.patterns(tests)[firsts], dict(machine.moves)
+    moves = {
+        int(merged[at]): known[patterns[at]] for at in counts.argsort() if patterns[at] in known
+    }
+    return Machine(machine.column, tests, tuple(sorted(moves.items())))
+
+
 @dataclass(frozen=True)
 class _Inputs:
     symbols: Codes

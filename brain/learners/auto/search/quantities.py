@@ -46,12 +46,14 @@ def tanks(column: int, pool: Pool, guess: Guess) -> Iterator[Register]:
         totals = _totals(np.nan_to_num(runner.values(source)).clip(-1e100, 1e100), ages)
         times = np.flatnonzero(runner.happens(event))
         fillings = np.diff(totals[times])[np.diff(openings[times]) == 0]
-        if len(fillings) < 5 or (usual := float(np.median(fillings))) <= 0:
+        if len(fillings) < 5 or (least := float(np.quantile(fillings, 0.05))) <= 0:
             continue
-        if np.median(abs(fillings - usual)) > 0.3 * usual:
-            continue  # the action does not come at about one level
+        single = fillings[fillings < 1.7 * least]  # the action may not show at every filling
+        if len(single) < 0.3 * len(fillings):
+            continue
+        usual = float(np.median(single))
         add = (Update((), "add", source=source),)
-        for level in _rounded(float(np.quantile(fillings, 0.05)), 0.05, 0.01, 0.002):
+        for level in _rounded(least, 0.05, 0.01, 0.002):
             yield Variable(column, add, (Update((Condition(column, ">", level),), "set", 0.0),))
         for level in _rounded(_period(totals[times][:300], usual), 0.003, 0.0005, 0.0001):
             for when in (event, (Condition(column, ">", level),)):

@@ -8,7 +8,7 @@ from typing import Any
 from brain.learners.auto.layout import ACTION
 from brain.learners.auto.registers import Delay, Event, Register, Update, Variable
 from brain.learners.auto.search.events import Pool, is_sensed
-from brain.learners.auto.search.probes import SIGNIFICANT, Clue
+from brain.learners.auto.search.probes import FEW_LEVELS, SIGNIFICANT, Clue
 from brain.learners.auto.search.problem import Guess
 from brain.learners.rules.condition import Condition
 
@@ -37,6 +37,7 @@ def drafts(guess: Guess, pool: Pool, clues: list[Clue]) -> list[Iterator[Registe
         _headings(column, pool),
         _timers(column, pool),
         _cycles(column, pool, guess),
+        _blind_toggles(column, pool, guess),
         _counts(column, pool),
         _differences(guess),
     ]
@@ -109,6 +110,14 @@ def _cycles(column: int, pool: Pool, guess: Guess) -> Iterator[Register]:
         yield drafted(column, Update(one, "add"), Update(other, "add"), modulus=2)
         for length in (3, 4, 5):
             yield drafted(column, Update(one, "add"), Update(other, "add", -1.0), modulus=length)
+
+
+def _blind_toggles(column: int, pool: Pool, guess: Guess) -> Iterator[Register]:
+    """A toggle that flips often and shows seldom leaves no clue, so every category is tried."""
+    for key in [each for each in pool.sources if each > ACTION][:24]:
+        if len(levels := guess.table[key].levels) <= FEW_LEVELS:
+            for level in levels.tolist():
+                yield drafted(column, Update((Condition.among(key, level),), "add"), modulus=2)
 
 
 def _periods(guess: Guess) -> list[int]:
