@@ -168,11 +168,13 @@ class Kind:
             self.blocks.append(Block.of(self.waiting))
             self.waiting = []
 
-    def inputs(self) -> Inputs:
+    def inputs(self, shared: frozenset[str] = frozenset()) -> Inputs:
+        """`shared` features are required too, even if only other kinds use them."""
+        percept = _columns([block.percepts for block in self.blocks])
         names = sorted(name for name, _ in self.taken.most_common(_MOST_CATEGORIES))
         return Inputs(
             _columns([block.options for block in self.blocks]),
-            _columns([block.percepts for block in self.blocks]),
+            Columns(percept.features, percept.required | shared),
             names_feature(names),
         )
 
@@ -209,6 +211,12 @@ class Choices:
             any(part.has_params for part in parts),
             [],
         )
+
+    def shared_features(self) -> frozenset[str]:
+        """Those that are observed somewhere, and are keys of every percept of every kind."""
+        tables = [block.percepts for kind in self.kinds for block in kind.blocks]
+        observed = frozenset(name for table in tables for name in table.columns)
+        return observed.intersection(*(table.always for table in tables))
 
 
 def _gathered(episodes: Sequence[Episode]) -> Iterable[Choices]:

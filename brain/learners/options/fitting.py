@@ -9,7 +9,7 @@ from brain.learners.dataset import Dataset
 from brain.learners.options.choices import Choices, Examples, Kind
 from brain.learners.options.descent import fit_network
 from brain.learners.options.growing import Sample, fit_boosted
-from brain.learners.options.inputs import with_percepts
+from brain.learners.options.inputs import Inputs, with_percepts
 from brain.learners.options.model import Influence, OptionsModel, Skill
 from brain.learners.options.network import Network
 from brain.learners.options.scorer import Boosted, Scorer
@@ -25,7 +25,8 @@ _EXPLAINED_STEPS = 60
 
 def fit_options(episodes: Sequence[Episode], *, seed: int) -> OptionsModel:
     choices = Choices.of(episodes)
-    skills = [_fit_kind(kind, seed) for kind in choices.kinds]
+    shared = choices.shared_features()
+    skills = [_fit_kind(kind, kind.inputs(shared), seed) for kind in choices.kinds]
     if choices.has_params:
         dataset = Dataset.of(episodes)
         return OptionsModel(dataset.schema, skills, choices.taken, Parameters.fit(dataset))
@@ -36,10 +37,9 @@ def fit_options(episodes: Sequence[Episode], *, seed: int) -> OptionsModel:
     return OptionsModel(schema, skills, choices.taken, None)
 
 
-def _fit_kind(kind: Kind, seed: int) -> Skill:
+def _fit_kind(kind: Kind, inputs: Inputs, seed: int) -> Skill:
     """Trees find rules, and do with few examples. Of many rich ones, networks make more."""
-    inputs, steps = kind.inputs(), kind.taken.total()
-    examples = kind.examples(inputs)
+    steps, examples = kind.taken.total(), kind.examples(inputs)
     judges: list[Boosted | Network] = []
     if not inputs.is_rich or steps <= _MOST_BOOSTED:
         rows = with_percepts(examples.own, examples.percepts, examples.sizes)

@@ -70,9 +70,10 @@ def test_a_misspelt_feature_is_an_error(model, about):
 def test_each_kind_of_step_is_learned_apart():
     def tipping(size):
         options = {f"tip {at}": {"coins": at} for at in range(size)}
-        return Step(Situation({"hurry": False}, options=options), Action(f"tip {size - 1}"))
+        return Step(Situation({"hurry": None}, options=options), Action(f"tip {size - 1}"))
 
     both = brain.train([*shopping(0, 200), Episode([tipping(2 + at % 3) for at in range(30)])])
+    assert both.features == ("hurry",)
     assert accuracy(both, [Episode([tipping(7)])]) == 1
     assert accuracy(both, shopping(1, 100)) > 0.9
 
