@@ -41,7 +41,9 @@ function draw(canvas, step, meta) {
       [...ranks].forEach((rank, at) => {
         const named = [suit + rank, /\d/.test(rank) && `${suit}x`].includes(step.action);
         if (named && seat === scene.turn) box(x + 30 + gap * at, line - 18, 18, 24, MARK);
-        write(rank, x + 33 + gap * at, line, "#1c2330", 18);
+        pen.textAlign = "center";
+        write(rank, x + 39 + gap * at, line, "#1c2330", 18);
+        pen.textAlign = "start";
       });
     });
   }

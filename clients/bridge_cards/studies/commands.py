@@ -31,7 +31,7 @@ _as_json = click.option("--json", "as_json", is_flag=True, help="Print the resul
     "--test",
     multiple=True,
     type=click.Path(path_type=Path),
-    help="Records to test the curve on.  [default: a fifth of the deals]",
+    help="Records to test the curve on; may be repeated.  [default: a fifth of the deals]",
 )
 @_seed
 @_as_json
