@@ -8,6 +8,10 @@ from pathlib import Path
 
 import pytest
 
+import brain
+from brain import plugins
+from brain.cli import COMMANDS
+
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 EXAMPLE = re.compile(r"<!-- tested -->\n```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
@@ -33,3 +37,13 @@ def test_the_examples_run(page, tmp_path):
 def test_the_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_references_leave_nothing_out():
+    commands, python, learners = (
+        (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
+        for page in ("commands", "python", "learners")
+    )
+    assert [name for name in COMMANDS if f"`brain {name}" not in commands] == []
+    assert [name for name in brain.__all__ if not re.search(rf"[` ]{name}[`(]", python)] == []
+    assert [name for name in plugins.names("learner") if f"`{name}`" not in learners] == []

@@ -20,6 +20,18 @@ def _results(episodes: list[Episode], *learners: str, **settings: object) -> lis
     )
 
 
+def other_matches(folder: Path | None) -> None:
+    """`bn` only counts, so on the traces that it was fitted to no memoryless learner beats it."""
+    click.echo(
+        "Tables 4.2 to 4.4: the best accuracy of any memoryless learner, and that of dashing"
+    )
+    for name in ("krislet", "last-dashed"):
+        episodes = SOURCES[name].episodes(folder)
+        models = (brain.train(episodes, learner) for learner in ("bn", "majority"))
+        results = (brain.evaluate(episodes, model=m, baselines=False).results[0] for m in models)
+        click.echo(f"  {name}: {', '.join(f'{result.accuracy:.3f}' for result in results)}")
+
+
 def unfamiliar_percepts() -> None:
     click.echo("Table 5.3, map 1: errors of naive-bayes, by how often training showed the percept")
     tested, *training = SOURCES["other-shapes"].generate()
@@ -79,6 +91,7 @@ def few_kicks(folder: Path | None) -> None:
     "folder", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
 def main(folder: Path | None) -> None:
+    other_matches(folder)
     unfamiliar_percepts()
     cluttered_maps()
     out_of_reach_of_backtracking(folder)

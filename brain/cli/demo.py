@@ -50,7 +50,6 @@ def command(output: Path) -> None:
 
     _heading("Watch the match")
     _run("view match -o replay.html", folder)
-    click.echo(f"\nOpen {(folder / 'replay.html').resolve().as_uri()}")
 
 
 def _new_folder(wanted: Path) -> Path:

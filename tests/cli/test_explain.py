@@ -8,8 +8,8 @@ def test_the_toggle_fits_in_ten_lines_and_has_a_diagram(cli, tmp_path):
     cli("record", "obstacle", "--expert", "toggle", "-o", "traces", "--episodes", 5)
     cli("train", "traces", "-o", "toggle.brain")
     about = json.loads(cli("explain", "toggle.brain", "--json", "--svg", "states.svg").stdout)
-    assert len(about["lines"]) <= 10
-    assert about["lines"][0].startswith("Remember") and "left" in about["lines"][0]
+    assert len(cli("explain", "toggle.brain").stdout.splitlines()) <= 10
+    assert "which of left and right came last" in about["lines"][0]
     assert about["features"] == ["sonar"]
     drawn = "".join(ElementTree.parse(tmp_path / "states.svg").getroot().itertext())
     assert all(state in drawn for state in about["diagrams"][0]["states"])

@@ -50,6 +50,9 @@ def _stored(source: int, when: Event, words: Words) -> str:
     name = words.columns([source])
     if source == ACTION and (actions := _actions_in(when)):
         return f"which of {listed((words.value(ACTION, a) for a in actions), 'and')} came last"
+    if source == ACTION and len(when) == 1 and (when[0].column, when[0].op) == (ACTION, "not in"):
+        others = listed((words.value(ACTION, code) for code in when[0].operand), "or")
+        return f"the last action other than {others}"
     if not when:
         return f"{name}, as it was when last {'taken' if source <= ACTION else 'observed'}"
     return f"{name}, as it was at the last step with {_event(words, when)}"

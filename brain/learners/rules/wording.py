@@ -76,8 +76,10 @@ class Words:
     def _branches(self, tree: Tree, indent: str) -> Iterator[tuple[str, Tree]]:
         keyword, last = "if", "always"
         while tree.condition is not None:
-            yes, no = tree.branches
-            yield f"{indent}{keyword} {self.condition(tree.condition)}:", yes
+            condition, (yes, no) = tree.condition, tree.branches
+            if condition.is_threshold and len(yes.leaves()) > 2 and no.condition is None:
+                condition, yes, no = ~condition, no, yes  # a chain reads better than a nest
+            yield f"{indent}{keyword} {self.condition(condition)}:", yes
             if yes.condition is not None:
                 yield from self._branches(yes, indent + "  ")
             keyword, last, tree = "else if", "else:", no

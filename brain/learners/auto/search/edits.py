@@ -8,7 +8,7 @@ import numpy as np
 
 from brain.learners.auto.registers import Delay, Event, Register, Update, Variable
 from brain.learners.auto.search.events import Pool
-from brain.learners.auto.search.problem import is_categorical
+from brain.learners.auto.search.running import is_categorical
 from brain.learners.auto.search.templates import can_be_early
 from brain.learners.rules.condition import Condition, roundest
 from brain.learners.rules.table import Column, Floats, Table

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from brain.learners.auto.layout import ACTION
-from brain.learners.auto.registers import Event
+from brain.learners.auto.registers import Event, Update, Variable
 from brain.learners.auto.search.probes import FEW_LEVELS, SIGNIFICANT, Clue
 from brain.learners.auto.search.problem import Guess
 from brain.learners.auto.search.running import Runner
@@ -60,12 +60,20 @@ def make_pool(guess: Guess, clues: list[Clue], hints: list[Condition]) -> Pool:
     rare = [event for event in singles[:8] if runner.happens(event).mean() <= 0.6]
     pairs = [a + b for a, b in combinations(rare, 2) if a[0].column != b[0].column]
     events = distinct([*singles[:12], *levels[:8], *singles[12:], *levels[8:]], runner)[:26]
-    events = distinct([*events, *leaves, *pairs[:4]], runner)
+    events = distinct([*_restarts(guess), *events, *leaves, *pairs[:4]], runner)
     acted = distinct(_action_events(guess), runner)
     sources = [*(clue.condition.column for clue in clues), *guess.problem.table]
     return Pool(
         events, acted, distinct(_action_groups(guess), runner), list(dict.fromkeys(sources))
     )
+
+
+def _restarts(guess: Guess) -> Iterator[Event]:
+    """A timer has just begun, which is when an expert picks what to do while it runs."""
+    for register in guess.registers:
+        if isinstance(register, Variable) and Update((), "add") in register.updates:
+            for level in guess.table[register.column].levels[:2].tolist():
+                yield (Condition.among(register.column, level),)
 
 
 def _spread(conditions: Iterable[Condition], each: int) -> list[Condition]:

@@ -16,6 +16,7 @@ from brain.learners.auto.search.survey import Survey
 
 MOST_REGISTERS = 6
 _FEW_REGISTERS = 3
+_NEARLY_THERE = 0.12
 _PLAIN_PROGRESS, _BOLD_PROGRESS = 0.04, 0.15
 """The share of the description that a round must save, for another to be worth its time."""
 
@@ -33,6 +34,10 @@ def find_memory(start: Guess, seed: int) -> Guess:
         if len(best.registers) == 1 and (_is_settled(best) or not search.of(best).is_puzzling):
             return best
         best = search.grown(best, bold=False)
+    if len(best.registers) > 1 and not _is_settled(best) and best.error_rate < _NEARLY_THERE:
+        # The register that explains the most alone need not belong to the best set.
+        others = [each for each in search.of(start).plain[1:4] if each.cost < 0.8 * start.cost]
+        best = _cheapest(best, *(search.grown(each, bold=False) for each in others))
     if len(best.registers) > 1 or not _is_settled(best):
         best = _cheapest(search.grown(best, bold=True), search.grown(start, bold=True))
     if (

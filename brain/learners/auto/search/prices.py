@@ -2,7 +2,9 @@
 
 from math import isfinite, log
 
+from brain.learners.auto.layout import ACTION
 from brain.learners.auto.registers import Delay, Machine, Register
+from brain.learners.auto.search.running import is_categorical
 from brain.learners.rules.condition import Condition
 from brain.learners.rules.table import Table
 
@@ -19,8 +21,11 @@ def price(register: Register, table: Table) -> float:
     if isinstance(register, Delay):
         return nats + choice + _UPDATE + 2 * log(register.steps)
     for update in register.updates:
-        nats += _UPDATE + _number(update.amount) + (0 if update.source is None else choice)
-    limits = (register.start, register.low, register.high, register.modulus)
+        # What it did itself is the first thing for an expert to remember.
+        source = 0 if update.source in (None, ACTION) else choice
+        nats += _UPDATE + _number(update.amount) + source
+    start = 1.0 if is_categorical(register, table) else register.start  # a code has no digits
+    limits = (start, register.low, register.high, register.modulus)
     return nats + sum(0.1 + _number(limit) for limit in limits if limit and isfinite(limit))
 
 

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from brain.learners.auto.layout import ACTION, Layout
-from brain.learners.auto.registers import Delay, Machine, Register
+from brain.learners.auto.registers import Register
 from brain.learners.auto.search.prices import price
-from brain.learners.auto.search.running import Runner
+from brain.learners.auto.search.running import Runner, is_categorical
 from brain.learners.auto.search.sturdiness import sturdy
 from brain.learners.dataset import NO_ACTION
 from brain.learners.rules.growing import grow
@@ -91,12 +91,3 @@ class Guess:
 def visible(table: Table) -> dict[int, Column]:
     """The columns that have a value when the decision is made."""
     return {key: column for key, column in table.items() if key > ACTION}
-
-
-def is_categorical(register: Register, table: Table) -> bool:
-    if isinstance(register, Machine):
-        return True
-    if isinstance(register, Delay):
-        return table[register.source].categorical
-    stored = [each.source for each in register.updates if each.op == "set"]
-    return any(source is not None and table[source].categorical for source in stored)

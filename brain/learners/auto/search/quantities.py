@@ -46,14 +46,12 @@ def tanks(column: int, pool: Pool, guess: Guess) -> Iterator[Register]:
         totals = _totals(np.nan_to_num(runner.values(source)).clip(-1e100, 1e100), ages)
         times = np.flatnonzero(runner.happens(event))
         fillings = np.diff(totals[times])[np.diff(openings[times]) == 0]
-        if len(fillings) < 5 or (least := float(np.quantile(fillings, 0.05))) <= 0:
+        single = _densest(np.sort(fillings[fillings > 0]))
+        if len(single) < max(5, 0.25 * len(fillings)):
             continue
-        single = fillings[fillings < 1.7 * least]  # the action may not show at every filling
-        if len(single) < 0.3 * len(fillings):
-            continue
-        usual = float(np.median(single))
+        least, usual = np.quantile(single, [0.1, 0.5]).tolist()
         add = (Update((), "add", source=source),)
-        for level in _rounded(least, 0.05, 0.01, 0.002):
+        for level in _rounded(least, 0.1, 0.03, 0.01, 0.002):
             yield Variable(column, add, (Update((Condition(column, ">", level),), "set", 0.0),))
         for level in _rounded(_period(totals[times][:300], usual), 0.003, 0.0005, 0.0001):
             for when in (event, (Condition(column, ">", level),)):
@@ -111,6 +109,13 @@ def _totals(amounts: Floats, ages: Codes) -> Floats:
     totals = np.cumsum(amounts)
     totals -= (totals - amounts)[np.arange(len(ages)) - ages]
     return totals
+
+
+def _densest(rising: Floats) -> Floats:
+    """The most that are alike. The action may be hidden at a filling, or be a slip between two."""
+    stops = np.searchsorted(rising, 1.4 * rising)
+    start = int((stops - np.arange(len(rising))).argmax()) if len(rising) else 0
+    return rising[start : stops[start]] if len(rising) else rising
 
 
 def _period(totals: Floats, about: float) -> float:

@@ -91,6 +91,15 @@ class Runner:
         return values
 
 
+def is_categorical(register: Register, table: Table) -> bool:
+    if isinstance(register, Machine):
+        return True
+    if isinstance(register, Delay):
+        return table[register.source].categorical
+    stored = [each.source for each in register.updates if each.op == "set"]
+    return any(source is not None and table[source].categorical for source in stored)
+
+
 def _allowed(own: Condition | None = None) -> tuple[float, float, bool]:
     """An update's one condition on its own variable, as a closed range."""
     if own is None:
