@@ -91,7 +91,8 @@ class _Drawing:
             )
             name = state if len(state) <= 12 else f"{state[:11]}…"
             yield _text(at, name, _INK, 'text-anchor="middle"')
-        halo = 'text-anchor="middle" stroke="#fff" stroke-width="10" stroke-linejoin="round" paint-order="stroke"'
+        halo = 'text-anchor="middle" stroke="#fff" stroke-width="10" stroke-linejoin="round"'
+        halo += ' paint-order="stroke"'
         for each, curve in arrows:
             # Near its source, a number is clear of the crossings in the middle of the ring.
             along = 0.25 if self.keyed and each.source != each.target else 0.5
