@@ -99,7 +99,8 @@ def _prototypes(knowledge: Knowledge, most: int) -> Floats:
     # By square roots, lest a very common percept take most of the places.
     ends = np.cumsum(np.sqrt(np.bincount(casebase.seen, minlength=len(order)))[order])
     chosen = np.searchsorted(ends, (np.arange(most) + 0.5) * ends[-1] / most)
-    return casebase.percepts.take(order[np.unique(chosen)], axis=0)
+    prototypes: Floats = casebase.percepts[order[np.unique(chosen)]]
+    return prototypes
 
 
 @kernel

@@ -71,7 +71,7 @@ def tallies(column: int, pool: Pool, guess: Guess, context: Context) -> Iterator
     if not events:
         return
     terms = [Update(event, "add", sign) for sign in (1.0, -1.0) for event in events]
-    totals = np.array([_totals(runner.happens(e) * 1.0, runner.ages)[rows] for e in events])
+    totals = np.array([_totals(runner.happens(e).astype(float), runner.ages)[rows] for e in events])
     totals = np.concatenate([totals, -totals]).astype(np.float32)
     prices = np.array([_CONDITION * len(term.when) for term in terms])
 
@@ -81,7 +81,8 @@ def tallies(column: int, pool: Pool, guess: Guess, context: Context) -> Iterator
         counts = np.array([leading, marks.sum(axis=0) - leading], np.float64)
         counts = counts.reshape(2, len(terms), _MOST_CELLS, context.kinds) + 1e-9
         nats: Floats = -(counts * np.log(counts / counts.sum(3, keepdims=True))).sum((0, 2, 3))
-        return nats + prices + prices[list(tally)].sum()
+        nats += prices + prices[list(tally)].sum()
+        return nats
 
     beam: list[tuple[int, ...]] = [(term,) for term in range(len(events))]
     for _ in range(_MOST_TERMS - 1):
