@@ -95,6 +95,10 @@ def legal_calls(calls: Sequence[int]) -> list[int]:
     return [PASS, *penalty, *range(bid + 1, PASS)]
 
 
+def is_legal(call: int, calls: Sequence[int]) -> bool:
+    return call > last_bid(calls)[0] if call < PASS else call in legal_calls(calls)
+
+
 def has_ended(calls: Sequence[int]) -> bool:
     return len(calls) >= 4 and calls[-1] == calls[-2] == calls[-3] == PASS
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from .auction import CALLS, PASS, Contract, contract_of, has_ended, legal_calls
+from .auction import CALLS, PASS, Contract, contract_of, has_ended, is_legal, legal_calls
 from .cards import CARDS, SEATS, WHOLE_DECK, WHOLE_SUIT, BridgeError, cards_of, hand_of
 
 HIDDEN = 0
@@ -131,9 +131,12 @@ class Game:
         return CALLS[move] if self.bidding else CARDS[move]
 
     def move(self, move: int) -> None:
-        if self.over:
+        if self.bidding:
+            self._call(move)
+        elif self.contract is None or self.gone == WHOLE_DECK:
             raise BridgeError("a move comes after the end of the board")
-        (self._call if self.bidding else self._play)(move)
+        else:
+            self._play(move, self.contract)
 
     def reveal(self, seat: int, hand: int) -> None:
         """Learn a hidden hand, as when dummy goes down."""
@@ -157,11 +160,11 @@ class Game:
         return seen
 
     def _call(self, call: int) -> None:
-        if call != PASS and call not in legal_calls(self.calls):
+        if call != PASS and not is_legal(call, self.calls):
             raise BridgeError(f"a call is illegal: {SEATS[self.turn]}'s {CALLS[call]}")
         self.calls.append(call)
         self.turn = (self.turn + 1) % 4
-        if has_ended(self.calls):
+        if call == PASS and has_ended(self.calls):
             self.bidding = False
             self.contract = contract_of(self.calls, self.board.dealer)
             if self.contract is not None:
@@ -174,14 +177,13 @@ class Game:
         hand, place = hands[self.turn] & ~self.gone, len(self.cards) % 4
         return (place and hand & WHOLE_SUIT << self.cards[-place] // 13 * 13) or hand
 
-    def _play(self, card: int) -> None:
-        assert self.contract is not None
+    def _play(self, card: int, contract: Contract) -> None:
         seat, place = self.turn, len(self.cards) % 4
         if not self._playable() >> card & 1:
             fault = "a player revokes" if self.hand(seat) >> card & 1 else "a card is not held"
             trick = len(self.cards) // 4 + 1
             raise BridgeError(f"{fault}: {SEATS[seat]}'s {CARDS[card]} in trick {trick}")
-        if place == 0 or beats(card, self.best, self.contract.bid % 5):
+        if place == 0 or beats(card, self.best, contract.bid % 5):
             self.best, self.winner = card, seat
         self.cards.append(card)
         self.players.append(seat)

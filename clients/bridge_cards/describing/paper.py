@@ -1,15 +1,16 @@
 """The percept of Epstein and Shih, "Learning from Sequential Examples", section 4.
 
 They list who holds which cards, the trick number and the tricks won, and do not tell apart cards
-below the ten. Here the two hidden hands are one holder, since no seat may know more.
+below the ten. Here only the two visible hands are listed, since no seat may know more. A suit's
+holding, such as AQxx, is one feature: a feature for each card drowns the few that tell the play.
 """
 
 from brain import Percept, Value
 
-from ..cards import ACE, CARDS, SUIT_NAMES, SUITS, TEN, holding
+from ..cards import RANKS, SUIT_NAMES, SUITS, TEN, holdings, ranks_of
 from ..game import Game
 
-_LOW_CARDS = 2**TEN - 1
+_RANKS = "x" * TEN + RANKS[TEN:]
 
 
 def paper_percept(game: Game) -> Percept:
@@ -25,15 +26,8 @@ def paper_percept(game: Game) -> Percept:
         "suit_led": SUITS[trick[0] // 13] if trick else "none",
     }
     for place in range(3):
-        played = "none"
-        if place < len(trick):
-            played = CARDS[trick[place]][1] if trick[place] % 13 >= TEN else "x"
-        percept[f"card_{place + 1}"] = played
-    holders = {"hand": hand, "other hand": other, "played": game.gone}
-    for suit, suit_name in enumerate(SUIT_NAMES):
-        for card in range(13 * suit + TEN, 13 * suit + ACE + 1):
-            found = (name for name, cards in holders.items() if cards >> card & 1)
-            percept[f"holder_{CARDS[card]}"] = next(found, "hidden")
-        percept[f"low_{suit_name}"] = (holding(hand, suit) & _LOW_CARDS).bit_count()
-        percept[f"other_low_{suit_name}"] = (holding(other, suit) & _LOW_CARDS).bit_count()
+        percept[f"card_{place + 1}"] = _RANKS[trick[place] % 13] if place < len(trick) else "none"
+    for name, cards in (("hand", hand), ("other", other)):
+        for suit, held in zip(SUIT_NAMES, holdings(cards), strict=True):
+            percept[f"{name}_{suit}"] = "".join(_RANKS[rank] for rank in ranks_of(held)) or "void"
     return percept

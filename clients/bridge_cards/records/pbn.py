@@ -11,7 +11,7 @@ from ..game import HIDDEN, Board, Game, whole_deal
 from .reader import BoardReader, Entry
 from .record import Record
 
-_TAG = r'\[[ \t]*(\w+)[ \t]*"([^\n]{0,1000}?)"[ \t]*\]'
+_TAG = r'\[[ \t]*(\w+)[ \t]*"([^"\n]{0,1000}+[^\n]{0,1000}?)"[ \t]*\]'
 # A tag is matched too, so that a brace or a semicolon in a name opens no comment.
 _TOKEN = re.compile(rf"{_TAG}|\{{[^}}]*\}}?|[;%][^\n]*|(\n[ \t]*(?=\n))")
 _ANNOTATION = re.compile(r"=\d+=|\$\d+|[!?]+|\^\w?|\x1a")
@@ -127,13 +127,13 @@ def _play(game: Game, first: int, words: list[str]) -> None:
     """A row is a trick in fixed columns from `first`, whoever led to it."""
     if first != game.turn:
         raise BridgeError("the wrong player leads: the Play tag is not on declarer's left")
-    for row in range(0, min(len(words), 52), 4):
-        for _ in range(4):
-            at = row + (game.turn - first) % 4
-            if at >= len(words) or words[at] in ("-", "--", "+"):
-                return
-            card = CARD_NAMED.get(words[at])
-            game.move(parse_card(words[at]) if card is None else card)
+    words = [*words, *"-" * 8]
+    for played in range(52):
+        word = words[played // 4 * 4 + (game.turn - first) % 4]
+        card = CARD_NAMED.get(word)
+        if card is None and word in ("-", "--", "+"):
+            return
+        game.move(parse_card(word) if card is None else card)
 
 
 def _stated_contract(tags: dict[str, str]) -> Contract | None:

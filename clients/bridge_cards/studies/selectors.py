@@ -98,14 +98,17 @@ def _mean(chances: Sequence[tuple[Step, float]]) -> Agreement:
 
 
 _AS_PUBLISHED: dict[str, object] = {"compare": "scaled"}  # IB4 scales numbers by their range
+# "The most similar" sequences of each length vote, and the paper does not say how many.
+_SIBL = _AS_PUBLISHED | {"k": 5}
 
 SELECTORS: dict[str, Selector] = {
     "random selector": ByFrequency(),
     "ib4, length 1": Learned("ib4", UNMASKED, _AS_PUBLISHED | {"length": 1}),
     "ib4, length 5": Learned("ib4", UNMASKED, _AS_PUBLISHED | {"length": 5}),
-    "sibl": Learned("sibl", UNMASKED, _AS_PUBLISHED),
+    "sibl, k=1": Learned("sibl", UNMASKED, _AS_PUBLISHED | {"k": 1}),
+    "sibl": Learned("sibl", UNMASKED, _SIBL),
     "any legal card": Legal(lowest=False),
     "lowest legal card": Legal(lowest=True),
-    "sibl, legal cards only": Learned("sibl", MASKED, _AS_PUBLISHED),
+    "sibl, legal cards only": Learned("sibl", MASKED, _SIBL),
     "auto, cards described": Learned("auto", DESCRIBED),
 }
