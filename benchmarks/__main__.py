@@ -10,7 +10,16 @@ import sys
 
 import click
 
-PARTS = ("serving.speed", "serving.launch", "commands", "reading", "learners", "cases", "worlds")
+PARTS = (
+    "serving.speed",
+    "serving.launch",
+    "commands",
+    "reading",
+    "learners",
+    "cases",
+    "scaling",
+    "worlds",
+)
 
 
 @click.command(help=__doc__)

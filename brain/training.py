@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import overload
 
 from brain import plugins
@@ -112,4 +112,4 @@ class _BareSteps(Sequence[Step]):
 def _bare(step: Step) -> Step:
     if step.tags is None and step.scene is None:
         return step
-    return replace(step, tags=None, scene=None)
+    return Step(step.seen, step.action, step.by, step.expert, step.intended)

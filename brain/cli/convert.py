@@ -3,9 +3,9 @@ from pathlib import Path
 import click
 
 from brain.cli import options
+from brain.cli.reading import read_traces
+from brain.phrases import counted
 from brain.traces import saving
-from brain.traces.reading import read
-from brain.traces.text import counted
 
 
 @click.command("convert")
@@ -27,7 +27,7 @@ def command(traces: tuple[Path, ...], output: Path, reading: dict[str, str]) -> 
       brain convert traces -o steps.csv
     """
     saving.check_destination(output)
-    episodes = read(*traces, options=reading)
+    episodes = read_traces(traces, reading)
     saving.write(episodes, output)
     steps = sum(len(episode.steps) for episode in episodes)
     click.echo(f"Wrote {output}: {counted(steps, 'step')} in {counted(len(episodes), 'episode')}.")

@@ -7,10 +7,10 @@ import click
 
 from brain import modelfile, plugins
 from brain.cli import games, options
+from brain.cli.reading import read_traces
 from brain.client import Client
 from brain.playing.corrections import Round, correct
 from brain.reports.outcome import headline, record_lines
-from brain.traces.reading import read
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ def _command_for(name: str, client: Client) -> click.Command:
                 client,
                 games.hold_expert(held, client, expert),
                 folder,
-                episodes=read(*traces, options=reading) if traces else (),
+                episodes=read_traces(traces, reading) if traces else (),
                 rounds=rounds,
                 options=own,
                 learner=learner,

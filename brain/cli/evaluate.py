@@ -7,6 +7,7 @@ import click
 
 from brain.cli import options
 from brain.cli.console import show
+from brain.cli.reading import read_traces
 from brain.episode import Episode
 from brain.errors import SettingError
 from brain.evaluation.evaluate import evaluate
@@ -14,7 +15,6 @@ from brain.evaluation.folds import MOST_FOLDS
 from brain.evaluation.measures import Evaluation
 from brain.policy import AnyPolicy
 from brain.sources import open_policy
-from brain.traces.reading import read
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ def command(
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise SettingError(f"{report}: a report is a web page. Give it a name that ends in .html.")
     policy = open_policy(model) if model else None
-    episodes = read(*traces, options=reading)
+    episodes = read_traces(traces, reading)
     evaluation = evaluate(
         episodes,
         learners,

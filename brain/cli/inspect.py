@@ -4,8 +4,8 @@ import click
 
 from brain.cli import options
 from brain.cli.console import show
+from brain.cli.reading import read_traces
 from brain.reports import inspection
-from brain.traces.reading import read
 
 
 @click.command("inspect")
@@ -20,7 +20,7 @@ def command(traces: tuple[Path, ...], reading: dict[str, str], as_json: bool) ->
       brain inspect traces
       brain inspect moves.csv --read action=move --read ignore=time --json
     """
-    found = inspection.inspect(read(*traces, options=reading))
+    found = inspection.inspect(read_traces(traces, reading))
     if as_json:
         options.print_json(found)
     else:

@@ -7,8 +7,8 @@ import click
 
 from brain import modelfile, plugins
 from brain.cli import options
-from brain.traces.reading import read
-from brain.traces.text import counted
+from brain.cli.reading import read_traces
+from brain.phrases import counted
 from brain.training import train
 
 log = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ def command(
     plugins.learner(learner, settings)
     modelfile.check_destination(output)
 
-    episodes = read(*traces, options=reading)
+    episodes = read_traces(traces, reading)
     steps = sum(len(episode.steps) for episode in episodes)
     size = f"{counted(steps, 'step')} in {counted(len(episodes), 'episode')}"
     log.info("Training %s on %s.", learner, size)

@@ -6,12 +6,12 @@ import click
 
 from brain import plugins
 from brain.cli import options
+from brain.cli.reading import read_traces
 from brain.episode import Episode
 from brain.errors import SettingError
+from brain.phrases import counted, some_of
 from brain.reports.replay_page import replay_page
 from brain.sources import open_policy
-from brain.traces.reading import read
-from brain.traces.text import counted, some_of
 
 
 @click.command("view")
@@ -52,7 +52,7 @@ def command(
     if output.suffix.lower() not in (".html", ".htm"):
         raise SettingError(f"{output}: a replay is a web page. Give it a name that ends in .html.")
     policy = open_policy(model) if model else None
-    episodes = read(*traces, options=reading)
+    episodes = read_traces(traces, reading)
     chosen = [episode for each in wanted for episode in _called(each, episodes)]
     page = replay_page(_drawn_by(client, chosen or episodes), policy, title=name)
     output.parent.mkdir(parents=True, exist_ok=True)

@@ -96,10 +96,6 @@ def shares(probabilities: Mapping[str, float], most: int = 3) -> str:
     return ", ".join(f"{name} {share:.0%}" for name, share in shown)
 
 
-def counted(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'s' * (round(number) != 1)}"
-
-
 def stored(
     data: Data, key: str, *shape: int | None, at_least: float = -1e300, at_most: float = 1e300
 ) -> Floats:

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from brain.columns import ColumnSteps
 from brain.episode import Episode
 from brain.learners.dataset import Dataset
+from brain.phrases import counted, some_of
 from brain.progress import track
 from brain.reports.memory_probe import probe_memory
 from brain.schema import Feature
 from brain.traces.suspects import suspects
-from brain.traces.text import counted, some_of
 from brain.training import shared_meta
 
 if TYPE_CHECKING:

@@ -15,13 +15,13 @@ from brain.agent import Profile
 from brain.episode import Episode, Step
 from brain.errors import SettingError, TraceError
 from brain.model import Model
+from brain.phrases import counted
 from brain.policy import AnyPolicy, decide
 from brain.progress import track
 from brain.reports.pages import embedded, render
 from brain.schema import with_features
 from brain.traces.line import step_fields
 from brain.traces.matching import require_match
-from brain.traces.text import counted
 
 log = logging.getLogger(__name__)
 

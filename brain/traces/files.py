@@ -7,8 +7,8 @@ from pathlib import Path
 
 from brain import plugins
 from brain.errors import TraceError
+from brain.phrases import some_of
 from brain.traces.reader import Reader
-from brain.traces.text import some_of
 
 _PROSE = re.compile(r"(read_?me|licen[cs]e|copying|changelog)(\W|$)|notes?\.txt$", re.IGNORECASE)
 _HIDDEN = (".", "~$", "__MACOSX", "__pycache__")

@@ -10,6 +10,7 @@ from brain.action import Action
 from brain.episode import Step
 from brain.errors import SettingError
 from brain.percept import Value
+from brain.phrases import some_of
 from brain.schema import as_number
 from brain.traces.runs import Run
 from brain.traces.spellings import (
@@ -19,7 +20,6 @@ from brain.traces.spellings import (
     note_respellings,
     respellings,
 )
-from brain.traces.text import some_of
 
 log = logging.getLogger(__name__)
 

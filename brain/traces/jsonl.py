@@ -11,13 +11,14 @@ import msgspec
 
 from brain.episode import Episode
 from brain.errors import SchemaError, TraceError
+from brain.phrases import some_of
 from brain.progress import track
 from brain.settings import setting
 from brain.traces import handwritten
 from brain.traces.files import suffix_of
 from brain.traces.reader import Reader, read_bytes
 from brain.traces.runs import KEYS, Run, Runs, joined
-from brain.traces.text import ASIDES, decode, not_text, some_of
+from brain.traces.text import ASIDES, decode, not_text
 
 log = logging.getLogger(__name__)
 

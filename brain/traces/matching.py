@@ -6,8 +6,8 @@ from brain.agent import Profile
 from brain.episode import Episode, Step
 from brain.errors import SchemaError
 from brain.percept import Value
+from brain.phrases import some_of
 from brain.schema import with_features
-from brain.traces.text import some_of
 
 _WAY_OUT = "Read them with the options that it was trained with."
 

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 from brain.episode import Episode
 from brain.errors import SettingError, TraceError
+from brain.phrases import counted, some_of
 from brain.settings import configure, fields_of, setting_name
 from brain.traces import files
 from brain.traces.reader import Reader
 from brain.traces.suspects import advice, suspects
-from brain.traces.text import counted, some_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -1,7 +1,5 @@
-"""A trace's text, and the wording that readers' messages share."""
+"""A trace's text."""
 
-from collections.abc import Iterable
-from itertools import islice
 from pathlib import Path
 
 from brain.errors import SettingError, TraceError
@@ -32,12 +30,3 @@ def not_text(where: str, encoding: str) -> TraceError:
         f"{where}: this is not {encoding} text. Save it as UTF-8, or name its encoding, like "
         "--read encoding=cp1252 or --read encoding=utf-16."
     )
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def some_of(names: Iterable[object], most: int = 8) -> str:
-    shown = [f"{name!s:.60}" for name in islice(names, most + 1)]
-    return ", ".join(shown[:most]) + (" and more" if len(shown) > most else "")

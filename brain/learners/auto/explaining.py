@@ -12,7 +12,7 @@ from brain.learners.auto.wording import AutoWords
 from brain.learners.parameters.variant import Variant
 from brain.learners.rules.condition import Condition, Row
 from brain.learners.rules.tree import Tree
-from brain.learners.rules.wording import listed
+from brain.phrases import listed
 from brain.schema import Schema
 
 _MOST_LISTED_DELAYS = 6

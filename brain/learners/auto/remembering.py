@@ -9,7 +9,8 @@ from brain.learners.auto.layout import ACTION
 from brain.learners.auto.registers import Delay, Event, Machine, Register, Update, Variable
 from brain.learners.auto.wording import stored_column
 from brain.learners.rules.condition import Condition
-from brain.learners.rules.wording import Words, listed, number
+from brain.learners.rules.wording import Words, number
+from brain.phrases import listed
 
 _MOST_STATES = 12
 _VERBS = {

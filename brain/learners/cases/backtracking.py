@@ -29,7 +29,7 @@ from brain.learners.cases.retrieval import (
     rounded,
 )
 from brain.learners.cases.similarity import Floats, Ints
-from brain.learners.scoring import counted
+from brain.phrases import counted
 from brain.settings import setting
 
 

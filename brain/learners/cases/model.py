@@ -13,8 +13,8 @@ from brain.learners.cases.retrieval import Found, Retrieval
 from brain.learners.cases.similarity import Floats, Ints, Similarity, comparable
 from brain.learners.dataset import NO_ACTION
 from brain.learners.parameters import Parameters
-from brain.learners.scoring import counted
 from brain.model import Data, Model, legal_probabilities, likeliest
+from brain.phrases import counted
 from brain.policy import Decision
 from brain.schema import Schema
 

@@ -21,8 +21,9 @@ from brain.learners.dataset import NO_ACTION, Dataset
 from brain.learners.machines.conversion import START, Pair, compact_machine, simple_machine
 from brain.learners.parameters import Parameters
 from brain.learners.probabilistic.grid import Alphabet, Codes, stored_codes
-from brain.learners.scoring import Row, ScoringModel, counted
+from brain.learners.scoring import Row, ScoringModel
 from brain.model import Data, Learner
+from brain.phrases import counted
 from brain.schema import Schema
 from brain.settings import setting
 

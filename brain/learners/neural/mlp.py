@@ -19,8 +19,9 @@ from brain.explanation import Explanation
 from brain.learners.dataset import NO_ACTION, Dataset
 from brain.learners.neural.inputs import Inputs
 from brain.learners.parameters import Parameters
-from brain.learners.scoring import Floats, Row, ScoringModel, counted, shares, stored
+from brain.learners.scoring import Floats, Row, ScoringModel, shares, stored
 from brain.model import Data, Learner
+from brain.phrases import counted
 from brain.progress import track
 from brain.schema import Schema
 from brain.settings import setting

@@ -9,8 +9,9 @@ import numpy as np
 from brain.explanation import Explanation, StateDiagram, Transition
 from brain.learners.dataset import NO_ACTION
 from brain.learners.probabilistic.grid import Codes, stored_codes
-from brain.learners.scoring import Floats, counted, shares, stored
+from brain.learners.scoring import Floats, shares, stored
 from brain.model import Learner
+from brain.phrases import counted
 from brain.settings import setting
 
 START = -2

@@ -12,8 +12,9 @@ from brain.learners.dataset import Dataset
 from brain.learners.parameters import Parameters
 from brain.learners.probabilistic.evidence import Child, Evidence
 from brain.learners.probabilistic.grid import UNKNOWN, Grid
-from brain.learners.scoring import Floats, Row, ScoringModel, counted, logarithm, shares, stored
+from brain.learners.scoring import Floats, Row, ScoringModel, logarithm, shares, stored
 from brain.model import Data, Learner
+from brain.phrases import counted
 from brain.schema import Schema
 
 _ROWS_SHOWN = 24

@@ -5,6 +5,7 @@ from math import nan
 
 from brain.learners.rules.condition import Condition
 from brain.learners.rules.tree import Tree
+from brain.phrases import listed
 from brain.schema import Schema
 
 _NOTES_AT_MOST = 76  # the column at which notes start
@@ -88,8 +89,3 @@ class Words:
 
 def number(value: float) -> str:
     return f"{value + 0.0:.10g}"
-
-
-def listed(words: Iterable[str], joint: str) -> str:
-    *others, last = list(words) or ["nothing"]
-    return f"{', '.join(others)} {joint} {last}" if others else last

@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from brain.columns import Column, ColumnSteps
 from brain.episode import Episode, Step
 from brain.errors import SchemaError, TraceError
+from brain.phrases import counted
 from brain.traces.line import step_fields
 from brain.traces.runs import Runs, joined
 from brain.traces.tables.exact import KEYS_COLUMN
 from brain.traces.tables.grid import Cells, Grid
-from brain.traces.text import counted
 
 log = logging.getLogger(__name__)
 

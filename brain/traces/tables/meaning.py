@@ -13,6 +13,7 @@ from brain.action import action_name
 from brain.columns import Column
 from brain.errors import TraceError
 from brain.percept import Value
+from brain.phrases import some_of
 from brain.traces.spellings import (
     UNOBSERVED,
     are_two_symbols,
@@ -24,7 +25,6 @@ from brain.traces.spellings import (
 )
 from brain.traces.tables import exact, numbers
 from brain.traces.tables.grid import Cells, Grid, Part
-from brain.traces.text import some_of
 
 log = logging.getLogger(__name__)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from brain.episode import Episode
 from brain.errors import TraceError
 from brain.percept import MAX_FEATURES
+from brain.phrases import some_of
 from brain.progress import track
 from brain.traces.files import suffix_of
 from brain.traces.reader import Reader, read_bytes
@@ -18,7 +19,7 @@ from brain.traces.tables.numbers import is_number
 from brain.traces.tables.options import Options
 from brain.traces.tables.parsing import grid_of_file
 from brain.traces.tables.understanding import episodes_in
-from brain.traces.text import ASIDES, decode, not_text, some_of
+from brain.traces.text import ASIDES, decode, not_text
 
 log = logging.getLogger(__name__)
 

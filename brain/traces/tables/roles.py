@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from brain.errors import SettingError, TraceError
+from brain.phrases import some_of
 from brain.traces.spellings import name_key, tidy
 from brain.traces.tables import exact
 from brain.traces.tables.grid import Cells, Grid, Part, Raw
 from brain.traces.tables.meaning import unmarked
-from brain.traces.text import some_of
 
 log = logging.getLogger(__name__)
 

@@ -12,6 +12,7 @@ from brain.action import action_name
 from brain.columns import Column
 from brain.episode import Episode
 from brain.errors import SettingError, TraceError
+from brain.phrases import some_of
 from brain.traces.spellings import name_key, value_key
 from brain.traces.tables import exact
 from brain.traces.tables.assembly import Columns, episodes_of
@@ -20,7 +21,6 @@ from brain.traces.tables.meaning import names_of, values_of
 from brain.traces.tables.numbers import number
 from brain.traces.tables.options import Options
 from brain.traces.tables.roles import Table, require_columns, tables_of
-from brain.traces.text import some_of
 
 log = logging.getLogger(__name__)
 
