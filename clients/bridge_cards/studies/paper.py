@@ -8,7 +8,7 @@ from statistics import fmean
 from brain import Episode, Outcome, TraceError, track
 
 from ..records.record import Record
-from .selectors import SELECTORS, Agreement, Selector, declarer_play
+from .selectors import SELECTORS, UNMASKED, Agreement, Selector, declarer_play
 
 DEALS, FOLDS = 24, 3
 _SMALLEST = DEALS - DEALS // FOLDS
@@ -78,4 +78,4 @@ def _scores(splits: Sequence[tuple[Sequence[Record], Sequence[Record]]], seed: i
 
 
 def _decisions(records: Sequence[Record]) -> float:
-    return fmean(len(_play(record, SELECTORS["sibl"].style).steps) for record in records)
+    return fmean(len(_play(record, UNMASKED).steps) for record in records)

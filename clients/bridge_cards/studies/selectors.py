@@ -106,9 +106,9 @@ SELECTORS: dict[str, Selector] = {
     "ib4, length 1": Learned("ib4", UNMASKED, _AS_PUBLISHED | {"length": 1}),
     "ib4, length 5": Learned("ib4", UNMASKED, _AS_PUBLISHED | {"length": 5}),
     "sibl, k=1": Learned("sibl", UNMASKED, _AS_PUBLISHED | {"k": 1}),
-    "sibl": Learned("sibl", UNMASKED, _SIBL),
+    "sibl, k=5": Learned("sibl", UNMASKED, _SIBL),
     "any legal card": Legal(lowest=False),
     "lowest legal card": Legal(lowest=True),
-    "sibl, legal cards only": Learned("sibl", MASKED, _SIBL),
+    "sibl, k=5, legal cards only": Learned("sibl", MASKED, _SIBL),
     "auto, cards described": Learned("auto", DESCRIBED),
 }
