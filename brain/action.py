@@ -10,6 +10,7 @@ from brain.errors import SchemaError
 from brain.percept import flatten
 
 MAX_NAME = 1000
+EXACT_WITHIN = 0.001
 
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0*")
 
@@ -49,6 +50,12 @@ class Action:
         _set_name(action, name)
         _set_params(action, params)
         return action
+
+    def matches(self, other: "Action | None") -> bool:
+        """Whether the other has this name, and each parameter within `EXACT_WITHIN`."""
+        if other is None or self.name != other.name or self.params.keys() != other.params.keys():
+            return False
+        return all(abs(x - other.params[key]) <= EXACT_WITHIN for key, x in self.params.items())
 
     def to_data(self) -> dict[str, object]:
         """The `{"action", "params"}` map of traces and messages."""

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from os import PathLike
 from typing import Self
 
 from brain.action import Action
@@ -25,6 +26,8 @@ class Profile:
 
     @classmethod
     def of(cls, policy: AnyPolicy | None) -> "Profile":
+        if isinstance(policy, str | PathLike):
+            raise PolicyError(f"give a model and not its name, as in brain.load({str(policy)!r}).")
         if not isinstance(policy, Model):
             return cls()
         return cls(

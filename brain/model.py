@@ -1,12 +1,13 @@
 """Learners, and the models that they return."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeAlias
 
 from brain.action import Action
 from brain.episode import Episode, Meta, Situation
+from brain.errors import SchemaError
 from brain.explanation import Explanation
 from brain.policy import Decision, Memory
 from brain.schema import Schema
@@ -86,8 +87,20 @@ def legal_probabilities(scores: Mapping[str, float], seen: Situation) -> dict[st
     names = tuple(scores) if seen.legal is None else seen.legal
     total = sum(scores.get(name, 0.0) for name in names)
     if not total > 0:
+        _require_same_spelling(scores, names)
         return dict.fromkeys(names, 1 / len(names))
     return {name: scores.get(name, 0.0) / total for name in names}
+
+
+def _require_same_spelling(known: Collection[str], legal: Collection[str]) -> None:
+    """Otherwise the model would choose blindly. Single letters, such as K and k, may differ."""
+    ours = {name.casefold(): name for name in known if len(name) > 1}
+    meant = {name: ours[name.casefold()] for name in legal if name.casefold() in ours}
+    if meant and not any(name in known for name in legal):
+        given, name = next(iter(meant.items()))
+        raise SchemaError(
+            f"legal has {given!r:.60}, which the model spells {name!r:.60}. Use that."
+        )
 
 
 def likeliest(probabilities: Mapping[str, float]) -> str:

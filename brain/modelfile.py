@@ -12,6 +12,7 @@ from brain import plugins
 from brain.errors import BrainError, ModelError
 from brain.model import AnyModel, Origin
 from brain.schema import Schema
+from brain.whole_file import whole_file
 
 FORMAT = "brain-model"
 VERSION = 1
@@ -25,19 +26,11 @@ def save(model: AnyModel, path: str | os.PathLike[str]) -> None:
     """Write a model whole or not at all, so that a running server never reads half of one."""
     path = Path(path)
     check_destination(path)
-    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("xb") as file:
+        with whole_file(path, replace=True) as file:
             file.write(to_bytes(model))
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
     except OSError as error:
         raise ModelError(f"{path}: cannot write the model: {error.strerror}.") from error
-    finally:
-        if partial.exists():
-            partial.unlink()
 
 
 def check_destination(path: Path) -> None:

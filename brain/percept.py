@@ -89,6 +89,8 @@ def _add_parts(
 
 def _without_numpy(value: object) -> object:
     """Arrays and numpy scalars as lists and numbers, without importing numpy."""
+    if hasattr(value, "to_dict"):  # a row of a data frame keeps its names
+        return value.to_dict()
     return value.tolist() if hasattr(value, "tolist") else value
 
 

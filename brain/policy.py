@@ -1,13 +1,14 @@
 """Policies: whatever decides in a situation."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 from brain.action import Action
 from brain.episode import Episode, Situation, Step
 from brain.errors import PolicyError
 from brain.percept import Percept
+from brain.schema import with_features
 
 Memory = TypeVar("Memory")
 
@@ -75,9 +76,20 @@ def replay(
 ) -> Iterator[tuple[Step, Memory]]:
     """Each step, with the memory that the policy has there after the recorded actions."""
     memory = policy.begin(seed)
-    for step in episode.steps:
+    for step in steps_for(policy, episode):
         yield step, memory
         memory = policy.advance(memory, step.seen, step.action)
+
+
+def steps_for(policy: AnyPolicy, episode: Episode) -> Iterator[Step]:
+    """With the features that a model uses under its own spelling, as in live play."""
+    needed = frozenset(getattr(policy, "features", ()))
+    for step in episode.steps:
+        if step.seen.percept.keys() >= needed:
+            yield step
+        else:
+            percept = with_features(step.seen.percept, needed, required=False)
+            yield replace(step, seen=replace(step.seen, percept=percept))
 
 
 def chance(seed: int, step: int) -> float:

@@ -1,10 +1,11 @@
 """The named features and actions that a model was trained on."""
 
+import logging
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import isfinite, nan
 from typing import Any, Literal
 
@@ -15,7 +16,10 @@ UNSEEN = -1.0
 """The code of a category that training never showed."""
 
 _WORD_BREAK = re.compile(r"[\s_-]+")
-_FLAGS = {"true": 1.0, "false": 0.0}
+_FLAGS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
+_ANSWERS = {"yes": "true", "no": "false"}
+
+log = logging.getLogger(__name__)
 
 
 def as_number(value: Value) -> float:
@@ -39,7 +43,7 @@ def loose_name(name: str) -> str:
 def category_key(value: Value) -> str:
     """What all spellings of one category share."""
     text = str(value).strip().casefold()
-    return text.removesuffix(".0") if isfinite(as_number(value)) else text
+    return _ANSWERS.get(text, text).removesuffix(".0") if isfinite(as_number(value)) else text
 
 
 @dataclass(frozen=True)
@@ -58,9 +62,17 @@ class Feature:
     def encode(self, value: Value) -> float:
         """The number itself, 0 or 1 for a flag, a category's code, or NaN for not observed."""
         if self.kind != "category" or value is None:
-            return as_number(value)
+            number = as_number(value)
+            if number != number and value:
+                _warn_of_text(self.name)
+            return number
         code = self._codes.get(str(value))
         return self._codes.get(category_key(value), UNSEEN) if code is None else code
+
+
+@lru_cache(maxsize=1024)  # so that each is told of once
+def _warn_of_text(feature: str) -> None:
+    log.warning("%.60r has text among its numbers, which counts as not observed.", feature)
 
 
 @dataclass(frozen=True)

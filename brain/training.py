@@ -46,6 +46,8 @@ def count_lessons(episodes: Sequence[Episode]) -> Counter[str]:
     """How often the expert took each action. It is an error if no expert took any."""
     counts: Counter[str] = Counter()
     for episode in episodes:
+        if not isinstance(episode, Episode):
+            raise TraceError("give episodes, as brain.read() makes them of files or a data frame.")
         counts.update(episode.lessons())
     if counts:
         return counts

@@ -1,5 +1,4 @@
 import logging
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +7,9 @@ import click
 from brain.cli import options
 from brain.cli.console import show
 from brain.cli.reading import read_traces
-from brain.episode import Episode
 from brain.errors import SettingError
 from brain.evaluation.evaluate import evaluate
 from brain.evaluation.folds import MOST_FOLDS
-from brain.evaluation.measures import Evaluation
-from brain.policy import AnyPolicy
 from brain.sources import open_policy
 
 log = logging.getLogger(__name__)
@@ -86,26 +82,9 @@ def command(
         else:
             show(*comparison.tables(evaluation))
     if report:
-        _write_report(report, evaluation, episodes, policy, running)
+        from brain.reports.evaluation_page import report_page
 
-
-def _write_report(
-    path: Path,
-    evaluation: Evaluation,
-    episodes: Sequence[Episode],
-    policy: AnyPolicy | None,
-    running: dict[str, Any],
-) -> None:
-    from brain.evaluation.curves import learning_curves
-    from brain.model import Model
-    from brain.reports.evaluation_page import evaluation_page
-    from brain.training import fit
-
-    asked = [result for result in evaluation.results if not result.baseline]
-    best = max(asked, key=lambda result: result.accuracy)
-    curves = [] if policy else learning_curves(episodes, evaluation.results, **running)
-    explained = policy or fit(episodes, best.learner, best.settings, seed=running["seed"])
-    explanations = {best.label: explained.explain()} if isinstance(explained, Model) else {}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(evaluation_page(evaluation, curves, explanations), encoding="utf-8")
-    log.info("Wrote %s.", path)
+        page = report_page(evaluation, episodes, policy, **running)
+        report.parent.mkdir(parents=True, exist_ok=True)
+        report.write_text(page, encoding="utf-8")
+        log.info("Wrote %s.", report)

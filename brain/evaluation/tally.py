@@ -3,17 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from time import perf_counter
 
 from brain.action import Action
-from brain.agent import Profile
 from brain.episode import Episode, Step
 from brain.model import Model
-from brain.policy import AnyPolicy, Decision, decide
-from brain.schema import with_features
+from brain.policy import AnyPolicy, Decision, decide, steps_for
 
-EXACT_WITHIN = 0.001
 LEAST_PROBABILITY = 1e-15  # keeps the log-loss of a confident mistake finite
 
 
@@ -34,7 +31,7 @@ class Tally:
     def count(self, step: Step, lesson: Action, decision: Decision) -> None:
         right = decision.action.name == lesson.name
         self.confusion[lesson.name, decision.action.name] += 1
-        self.exact += right and _same_params(lesson, decision.action)
+        self.exact += lesson.matches(decision.action)
         for tag in (step.tags or {}).items():
             self.tagged[tag] += 1
             self.tagged_right[tag] += right
@@ -45,25 +42,16 @@ class Tally:
             self.surprise -= math.log(max(probability, LEAST_PROBABILITY))
 
 
-def _same_params(ours: Action, theirs: Action) -> bool:
-    return ours.params.keys() == theirs.params.keys() and all(
-        abs(value - theirs.params[key]) <= EXACT_WITHIN for key, value in ours.params.items()
-    )
-
-
 def tally(
     policy: AnyPolicy, episodes: Iterable[Episode], *, seed: int = 0, warm_up: int = 0
 ) -> Tally:
     """Ask at each of the expert's steps, then let memory follow what the trace says happened."""
     counts = Tally()
-    needed = frozenset(Profile.of(policy).features)
     weigh = policy.weigh if isinstance(policy, Model) else lambda *now: decide(policy, *now)
     for episode in episodes:
         memory = policy.begin(seed)
-        for number, step in enumerate(episode.steps):
+        for number, step in enumerate(steps_for(policy, episode)):
             seen, lesson = step.seen, step.lesson if number >= warm_up else None
-            if not seen.percept.keys() >= needed:
-                seen = replace(seen, percept=with_features(seen.percept, needed, required=False))
             started = perf_counter()
             decision = weigh(memory, seen) if lesson else None
             memory = policy.advance(memory, seen, step.action)

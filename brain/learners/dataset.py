@@ -1,5 +1,6 @@
 """Episodes as arrays of numbers, which is how most learners want them."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from brain.action import Action
 from brain.columns import Column, ColumnSteps, values_in
 from brain.episode import Episode, Step
+from brain.percept import Value
 from brain.schema import Feature, Schema, as_number, category_key
 
 NO_ACTION = -1
@@ -159,7 +161,8 @@ def _describe(name: str, columns: Sequence[Column]) -> Feature | None:
     mixed = [column.tolist() for column in columns if column.dtype.kind not in "fiu"]
     typed = set().union(*(zip(map(type, part), part, strict=True) for part in mixed))
     others = [value for _, value in typed if value is not None]
-    if any(isnan(as_number(value)) for value in others):
+    words = {value for value in others if isnan(as_number(value))}
+    if words and not _are_strays(words, mixed, numeric):
         others += [value for column in numeric for value in _observed(column)]
         labels = {value if isinstance(value, str) else category_key(value) for value in others}
         return Feature(name, "category", tuple(sorted(labels)))
@@ -169,6 +172,16 @@ def _describe(name: str, columns: Sequence[Column]) -> Feature | None:
         return None
     flags = all(category_key(value) in ("true", "false") for value in others)
     return Feature(name, "flag" if flags else "number")
+
+
+def _are_strays(words: set[Value], mixed: list[list[Value]], numeric: list[Column]) -> bool:
+    """One mistyped step must not turn a measurement into thousands of categories."""
+    values = Counter(value for part in mixed for value in part if value is not None)
+    for column in numeric:
+        values.update(column[~np.isnan(column)].tolist())
+    return (
+        len(values) > len(words) + 12 and 10 * sum(map(values.__getitem__, words)) < values.total()
+    )
 
 
 def _observed(column: Column) -> list[float]:

@@ -6,7 +6,7 @@ from brain.action import Action
 from brain.agent import Agent, LiveEpisode, Turn
 from brain.client import Client, Options, Outcome
 from brain.episode import Meta
-from brain.playing.corrections import CorrectedAgent, differ
+from brain.playing.corrections import CorrectedAgent
 from brain.policy import Decision
 
 
@@ -84,7 +84,7 @@ class _JudgedEpisode(LiveEpisode):
     def decide(self, turn: Turn) -> Decision:
         assert turn.expert is not None
         decision = self.inner.decide(replace(turn, expert=None))
-        if not differ(turn.expert, decision.action):
+        if turn.expert.matches(decision.action):
             self.agreed += 1
         elif self.first is None:
             actions = str(decision.action), str(turn.expert)

@@ -112,7 +112,7 @@ def correct(
         known += new
         model = train(known, learner, settings, seed=seed)
         steps = (step for episode in new for step in episode.steps)
-        corrected = sum(1 for step in steps if step.expert and differ(step.expert, step.action))
+        corrected = sum(1 for step in steps if step.expert and not step.expert.matches(step.action))
         yield Round(number, outcome, count_lessons(known).total(), corrected, model)
         if isinstance(expert, Keyboard) and expert.has_quit:
             return
@@ -131,10 +131,3 @@ def _play_round(
         if model is not None:
             agent = CorrectedAgent(agent, expert)
         return play_until_quit(client, agent, options, seed), writer.path
-
-
-def differ(one: Action, other: Action | None) -> bool:
-    """In name, or in a parameter by more than 0.001, as for `exact` in an evaluation."""
-    if other is None or one.name != other.name or one.params.keys() != other.params.keys():
-        return True
-    return any(abs(value - other.params[key]) > 0.001 for key, value in one.params.items())

@@ -3,13 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, log
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
+from brain.episode import Episode
+from brain.evaluation.curves import learning_curves
 from brain.explanation import Explanation
+from brain.model import Model
+from brain.policy import AnyPolicy
 from brain.reports.diagram import svg
 from brain.reports.pages import render
+from brain.training import fit
 
 if TYPE_CHECKING:
     from brain.evaluation.curves import Curve
@@ -19,6 +24,18 @@ MOST_ACTIONS = 20
 """In a confusion matrix. The rarer ones share a row and a column."""
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 420, 12, 212
+
+
+def report_page(
+    evaluation: Evaluation, episodes: Sequence[Episode], policy: AnyPolicy | None, **running: Any
+) -> str:
+    """With the policy's explanation, or else with learning curves and the best learner's."""
+    asked = [result for result in evaluation.results if not result.baseline]
+    best = max(asked, key=lambda result: result.accuracy)
+    curves = [] if policy else learning_curves(episodes, evaluation.results, **running)
+    explained = policy or fit(episodes, best.learner, best.settings, seed=running["seed"])
+    explanations = {best.label: explained.explain()} if isinstance(explained, Model) else {}
+    return evaluation_page(evaluation, curves, explanations)
 
 
 def evaluation_page(

@@ -3,23 +3,21 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
 
 from brain import plugins
-from brain.action import Action
+from brain.action import EXACT_WITHIN, Action
 from brain.agent import Profile
 from brain.episode import Episode, Step
 from brain.errors import SettingError, TraceError
 from brain.model import Model
 from brain.phrases import counted
-from brain.policy import AnyPolicy, decide
+from brain.policy import AnyPolicy, decide, replay
 from brain.progress import track
 from brain.reports.pages import embedded, render
-from brain.schema import with_features
 from brain.traces.line import step_fields
 from brain.traces.matching import require_match
 
@@ -109,11 +107,10 @@ def _episode_data(episode: Episode, model: AnyPolicy | None) -> dict[str, Any]:
 
 def _judgements(policy: AnyPolicy, steps: Sequence[Step]) -> Iterator[dict[str, Any]]:
     """What the policy would do at each step, with its memory following the recorded actions."""
-    needed, spans = Profile.of(policy).features, _parameter_spans(steps)
+    spans = _parameter_spans(steps)
     model = policy if isinstance(policy, Model) else None
-    memory = policy.begin(0)
-    for step in track(steps, "Asking the model"):
-        seen = replace(step.seen, percept=with_features(step.seen.percept, needed, required=False))
+    for step, memory in track(replay(policy, Episode(steps)), "Asking the model", len(steps)):
+        seen = step.seen
         decision = model.weigh(memory, seen) if model else decide(policy, memory, seen)
         judgement = decision.action.to_data()
         if decision.probabilities:
@@ -126,7 +123,6 @@ def _judgements(policy: AnyPolicy, steps: Sequence[Step]) -> Iterator[dict[str, 
         if recorded and _differ(recorded, decision.action, spans):
             judgement["differs"] = True
         yield judgement
-        memory = policy.advance(memory, seen, step.action)
 
 
 def _parameter_spans(steps: Sequence[Step]) -> dict[tuple[str, str], float]:
@@ -140,6 +136,6 @@ def _parameter_spans(steps: Sequence[Step]) -> dict[tuple[str, str], float]:
 def _differ(recorded: Action, answer: Action, spans: dict[tuple[str, str], float]) -> bool:
     return recorded.name != answer.name or any(
         abs(value - answer.params.get(key, 0.0))
-        > PARAMETER_TOLERANCE * spans.get((recorded.name, key), abs(value)) + 1e-3
+        > PARAMETER_TOLERANCE * spans.get((recorded.name, key), abs(value)) + EXACT_WITHIN
         for key, value in recorded.params.items()
     )

@@ -12,8 +12,9 @@ DEFAULT_ADDRESS = "tcp://127.0.0.1:5555"
 _TCP = re.compile(r"(?:tcp://)?(?:(?P<host>\[[\w:.%]+\]|[\w.*-]+):)?(?P<port>\d{1,5}|\*)", re.ASCII)
 
 
-def full_address(typed: str) -> str:
+def full_address(given: str | int) -> str:
     """`5555`, `localhost:5555` and `tcp://127.0.0.1:5555` are one address."""
+    typed = str(given)
     if typed.startswith("ipc://"):
         return typed
     match = _TCP.fullmatch(typed.strip().rstrip("/"))

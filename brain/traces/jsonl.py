@@ -14,8 +14,9 @@ from brain.errors import SchemaError, TraceError
 from brain.phrases import some_of
 from brain.progress import track
 from brain.settings import setting
-from brain.traces import handwritten
 from brain.traces.files import suffix_of
+from brain.traces.ignoring import drop_features
+from brain.traces.mending import mend
 from brain.traces.reader import Reader, read_bytes
 from brain.traces.runs import KEYS, Run, Runs, joined
 from brain.traces.text import ASIDES, decode, not_text
@@ -36,8 +37,8 @@ class JsonLinesReader(Reader):
 
     def read_all(self, paths: Sequence[Path]) -> Iterable[Episode]:
         runs = [run for path in track(paths, "Reading") for run in self._runs(path)]
-        handwritten.mend([run for run in runs if not run.recorded], fold=self.case == "fold")
-        handwritten.drop_features(runs, self.ignore)
+        mend([run for run in runs if not run.recorded], fold=self.case == "fold")
+        drop_features(runs, self.ignore)
         return joined(runs)
 
     def recognises(self, path: Path) -> bool:

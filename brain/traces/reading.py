@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,8 @@ from brain.errors import SettingError, TraceError
 from brain.phrases import counted, some_of
 from brain.settings import configure, fields_of, setting_name
 from brain.traces import files
+from brain.traces.ignoring import NothingToIgnoreError, without_ignoring
+from brain.traces.mending import reconciled
 from brain.traces.reader import Reader
 from brain.traces.suspects import advice, suspects
 
@@ -52,7 +55,6 @@ def _read_paths(paths: Sequence[Path], given: dict[str, object]) -> list[Episode
     found = files.find(paths, form or None)
     readers = _configured(dict.fromkeys(found.traces.values()), given)
     chosen: dict[type[Reader], list[Path]] = {}
-    episodes: list[Episode] = []
     try:
         for path, kind in found.traces.items():
             if path in found.named or readers[kind].recognises(path):
@@ -63,10 +65,7 @@ def _read_paths(paths: Sequence[Path], given: dict[str, object]) -> list[Episode
         if found.others:
             names = some_of((path.name for path in found.others), 3)
             log.info("Passed over %s: %s.", counted(len(found.others), "other file"), names)
-        for kind, its_paths in chosen.items():
-            its_episodes = list(readers[kind].read_all(its_paths))
-            _warn_of_suspects(its_episodes, readers[kind])
-            episodes += its_episodes
+        episodes = _read_each([(readers[kind], its_paths) for kind, its_paths in chosen.items()])
     except OSError as error:
         raise TraceError(f"{error.filename}: cannot be read: {error.strerror}.") from error
     if not episodes:
@@ -77,6 +76,27 @@ def _read_paths(paths: Sequence[Path], given: dict[str, object]) -> list[Episode
         )
     places = {str(path): place for place, path in enumerate(found.traces)}
     return sorted(episodes, key=lambda episode: places.get(episode.source, len(places)))
+
+
+def _read_each(jobs: Sequence[tuple[Reader, Sequence[Path]]]) -> list[Episode]:
+    exact: list[Episode] = []
+    sources = defaultdict[object, list[Episode]](list)
+    lacking, ignoring = Counter[str](), sum(hasattr(reader, "ignore") for reader, _ in jobs)
+    for reader, paths in jobs:
+        while True:
+            try:
+                episodes = list(reader.read_all(paths))
+                break
+            except NothingToIgnoreError as error:  # a mistake only if no reader finds the name
+                lacking[error.unwanted] += 1
+                if lacking[error.unwanted] == ignoring:
+                    raise
+                reader = without_ignoring(reader, error.unwanted)
+        _warn_of_suspects(episodes, reader)
+        folds = getattr(reader, "case", "") == "fold"
+        for episode in episodes:
+            (sources[type(reader), bool(episode.run)] if folds else exact).append(episode)
+    return exact + reconciled(list(sources.values()))
 
 
 def _configured(

@@ -4,6 +4,7 @@ import gzip
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -17,6 +18,7 @@ from brain.traces.episode_lines import episode_fields, lines_of
 from brain.traces.files import suffix_of
 from brain.traces.line import FORMAT_VERSION
 from brain.traces.tables.writer import as_table
+from brain.whole_file import whole_file
 
 _LINES_AT_ONCE = 1000
 
@@ -27,20 +29,14 @@ def write(episodes: Iterable[Episode], path: str | os.PathLike[str]) -> None:
     check_destination(path)
     named = _named_apart([episode for episode in episodes if len(episode.steps)])
     is_packed = path.suffix.lower() == ".gz"
-    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with gzip.open(partial, "xb", 6) if is_packed else partial.open("xb") as file:
-            file.writelines([as_table(named)] if suffix_of(path) == "csv" else _as_lines(named))
-        path.touch(exist_ok=False)  # another may have taken the name meanwhile
-        partial.replace(path)
+        with whole_file(path, replace=False) as plain:
+            with gzip.GzipFile("", "wb", 6, plain) if is_packed else nullcontext(plain) as file:
+                file.writelines([as_table(named)] if suffix_of(path) == "csv" else _as_lines(named))
     except OSError as error:
         raise TraceError(f"{path}: cannot write the trace: {error.strerror}.") from error
     except (TypeError, UnicodeError) as error:
         raise TraceError(f"{path}: a step cannot be written as JSON: {error}.") from error
-    finally:
-        if partial.exists():
-            partial.unlink()
 
 
 def check_destination(path: Path) -> None:

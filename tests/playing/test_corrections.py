@@ -4,7 +4,6 @@ import brain
 from brain import Action, LocalAgent, Reactive
 from brain.clients.obstacle.client import ObstacleClient
 from brain.clients.vacuum.client import VacuumClient
-from brain.playing.corrections import differ
 
 MAZE = ObstacleClient()
 SHORT = {"episodes": 2, "steps": 300, "size": 20}
@@ -88,4 +87,4 @@ def test_each_round_adds_labels_from_new_worlds(tmp_path):
     ],
 )
 def test_actions_differ_in_name_or_by_more_than_a_thousandth(other, differs):
-    assert differ(Action("turn", {"by": 1}), other) == differs
+    assert Action("turn", {"by": 1}).matches(other) != differs

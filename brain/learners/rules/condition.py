@@ -92,7 +92,7 @@ def finite(value: Any) -> float:
     return float(value)
 
 
-def spelling(number: float) -> float:
+def digits_cost(number: float) -> float:
     """Nats to write a number's digits."""
     digits = f"{abs(number):.9e}"[:11].replace(".", "").rstrip("0")
     return 0.0 if digits == "1" else log(10) * len(digits)

@@ -11,7 +11,7 @@ from math import log
 
 import numpy as np
 
-from brain.learners.rules.condition import Condition, spelling
+from brain.learners.rules.condition import Condition, digits_cost
 from brain.learners.rules.growing import (
     best_condition,
     column_prices,
@@ -120,7 +120,7 @@ class _Polisher:
             }
             fewest = min(errors.values())
             slip = log(len(wanted) / fewest) if fewest else 100.0
-            condition = min(errors, key=lambda each: slip * errors[each] + _spelling(each))
+            condition = min(errors, key=lambda each: slip * errors[each] + _digits_cost(each))
         return self._below(
             partial(self.retuned, known=known), replace(tree, condition=condition), rows
         )
@@ -163,8 +163,8 @@ def _rounder(condition: Condition) -> list[Condition]:
     return [replace(condition, op=op, operand=each) for each in numbers for op in ("<", "<=")]
 
 
-def _spelling(condition: Condition) -> float:
-    return spelling(condition.operand) if condition.is_threshold else 0.0
+def _digits_cost(condition: Condition) -> float:
+    return digits_cost(condition.operand) if condition.is_threshold else 0.0
 
 
 def oriented(tree: Tree, table: Table, rows: Rows) -> Tree:

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from brain.learners.rules.condition import spelling
+from brain.learners.rules.condition import digits_cost
 from brain.learners.rules.derived import Sum
 from brain.learners.rules.growing import grow
 from brain.learners.rules.table import Codes, Floats, Mask, Rows, Table, predicted, sides
@@ -45,7 +45,7 @@ def find_slants(
         grown = grow(plain | {s.column: s.values(table) for s in sums}, labels, rows, kinds)
         used = [each for each in sums if each.column in grown.tree.columns()]
         weights = [weight for each in used for _, weight in each.terms]
-        return grown.cost + sum(log(len(table)) + spelling(w) for w in weights), used
+        return grown.cost + sum(log(len(table)) + digits_cost(w) for w in weights), used
 
     options = [each for each in (list(planes.values()), _differences(tree, table)) if each]
     return min(map(tried, [[], *options]), key=lambda option: option[0])[1] if options else []

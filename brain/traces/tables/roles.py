@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from brain.errors import SettingError, TraceError
 from brain.phrases import some_of
+from brain.traces.ignoring import NothingToIgnoreError
 from brain.traces.spellings import name_key, tidy
 from brain.traces.tables import exact
 from brain.traces.tables.grid import Cells, Grid, Part, Raw
@@ -94,7 +95,10 @@ def tables_of(grids: Sequence[Grid], names: Sequence[str]) -> list[Table]:
 def require_columns(tables: Sequence[Table], option: str, wanted: Sequence[str]) -> None:
     for name in filter(None, wanted):
         if not any(table.find(name) for table in tables):
-            raise SettingError(
+            message = (
                 f"{tables[0].grid.source} has no column {name!r:.60}, which {option}= names. "
                 f"Its columns are {some_of(tables[0].columns, 20)}."
             )
+            if option == "ignore":
+                raise NothingToIgnoreError.of(name, message)
+            raise SettingError(message)
