@@ -179,9 +179,8 @@ def _are_strays(words: set[Value], mixed: list[list[Value]], numeric: list[Colum
     values = Counter(value for part in mixed for value in part if value is not None)
     for column in numeric:
         values.update(column[~np.isnan(column)].tolist())
-    return (
-        len(values) > len(words) + 12 and 10 * sum(map(values.__getitem__, words)) < values.total()
-    )
+    strays = sum(count for value, count in values.items() if value in words)
+    return len(values) > len(words) + 12 and 10 * strays < values.total()
 
 
 def _observed(column: Column) -> list[float]:

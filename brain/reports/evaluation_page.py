@@ -3,22 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, log
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from markupsafe import Markup
 
 from brain.episode import Episode
-from brain.evaluation.curves import learning_curves
+from brain.evaluation.curves import Curve, learning_curves
+from brain.evaluation.measures import Evaluation, Result
 from brain.explanation import Explanation
 from brain.model import Model
 from brain.policy import AnyPolicy
 from brain.reports.diagram import svg
 from brain.reports.pages import render
 from brain.training import fit
-
-if TYPE_CHECKING:
-    from brain.evaluation.curves import Curve
-    from brain.evaluation.measures import Evaluation, Result
 
 MOST_ACTIONS = 20
 """In a confusion matrix. The rarer ones share a row and a column."""
@@ -39,7 +36,7 @@ def report_page(
 
 
 def evaluation_page(
-    evaluation: "Evaluation", curves: Sequence["Curve"], explanations: Mapping[str, Explanation]
+    evaluation: Evaluation, curves: Sequence[Curve], explanations: Mapping[str, Explanation]
 ) -> str:
     results = evaluation.results
     support = {name: score.support for name, score in results[0].per_action.items()}
@@ -72,7 +69,7 @@ class _Matrix:
     counts: list[list[int]]
 
 
-def _matrix(result: "Result") -> _Matrix:
+def _matrix(result: Result) -> _Matrix:
     confusion = result.confusion
     every = sorted(set(confusion).union(*confusion.values()))
     commonest = sorted(every, key=lambda name: -sum(confusion.get(name, {}).values()))

@@ -94,8 +94,9 @@ def _read_each(jobs: Sequence[tuple[Reader, Sequence[Path]]]) -> list[Episode]:
                 reader = without_ignoring(reader, error.unwanted)
         _warn_of_suspects(episodes, reader)
         folds = getattr(reader, "case", "") == "fold"
+        recorded = {episode.source for episode in episodes if episode.run}
         for episode in episodes:
-            (sources[type(reader), bool(episode.run)] if folds else exact).append(episode)
+            (sources[type(reader), episode.source in recorded] if folds else exact).append(episode)
     return exact + reconciled(list(sources.values()))
 
 

@@ -30,9 +30,11 @@ def write(episodes: Iterable[Episode], path: str | os.PathLike[str]) -> None:
     named = _named_apart([episode for episode in episodes if len(episode.steps)])
     is_packed = path.suffix.lower() == ".gz"
     try:
-        with whole_file(path, replace=False) as plain:
-            with gzip.GzipFile("", "wb", 6, plain) if is_packed else nullcontext(plain) as file:
-                file.writelines([as_table(named)] if suffix_of(path) == "csv" else _as_lines(named))
+        with (
+            whole_file(path, replace=False) as plain,
+            gzip.GzipFile("", "wb", 6, plain) if is_packed else nullcontext(plain) as file,
+        ):
+            file.writelines([as_table(named)] if suffix_of(path) == "csv" else _as_lines(named))
     except OSError as error:
         raise TraceError(f"{path}: cannot write the trace: {error.strerror}.") from error
     except (TypeError, UnicodeError) as error:
