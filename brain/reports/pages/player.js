@@ -142,7 +142,10 @@ function describe(step) {
   $("reason").textContent = model?.reason ?? "";
 
   const table = $("percept");
-  const features = Object.entries(step.percept).slice(0, LISTED_FEATURES);
+  const all = Object.entries(step.percept);
+  // In a short list each feature keeps its row. In a long one, blanks would bury the rest.
+  if (all.length > 40) all.sort(([, one], [, other]) => (one === null) - (other === null));
+  const features = all.slice(0, LISTED_FEATURES);
   while (table.rows.length > features.length) table.deleteRow(-1);
   features.forEach(([name, value], place) => {
     const row = table.rows[place] ?? table.insertRow();
