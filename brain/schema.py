@@ -105,10 +105,12 @@ class Schema:
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> "Schema":
-        return cls(
-            tuple(Feature(name, kind, tuple(values)) for name, kind, values in data["features"]),
-            {name: tuple(params) for name, params in data["actions"].items()},
-        )
+        features = tuple(Feature(name, kind, tuple(its)) for name, kind, its in data["features"])
+        actions = {name: tuple(params) for name, params in data["actions"].items()}
+        names = [[each.name, *each.values] for each in features] + [actions, *actions.values()]
+        if not all(type(name) is str for some in names for name in some):
+            raise ValueError("a name in the schema is not text")
+        return cls(features, actions)
 
 
 def with_features(percept: Percept, needed: Iterable[str], *, required: bool = True) -> Percept:

@@ -7,7 +7,7 @@ SOURCE = f"{__name__}:Tally"
 
 class Tally:
     def begin(self, seed: int) -> int:
-        return seed
+        return seed % 1_000_003
 
     def choose(self, memory: int, seen: Situation) -> Decision:
         names = seen.legal or ("a", "b", "c")

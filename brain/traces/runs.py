@@ -78,30 +78,29 @@ class Run:
         self.meta |= later.meta
         self.group = later.group if self.group is None else self.group
 
-    def episodes(self) -> Iterator[Episode]:
+    def episodes(self, gaps: list[str]) -> Iterator[Episode]:
+        """Adds a line to `gaps` for each place where steps are missing."""
         for number, taken in self.taken.items():
             if (step := self.steps.get(number)) and step.action != taken:
                 chosen = step.intended or step.action
                 self.steps[number] = replace(
                     step, action=taken, intended=None if chosen == taken else chosen
                 )
-        for stretch in self._stretches():
+        for stretch in self._stretches(gaps):
             steps = [self.steps[number] for number in stretch]
             # Only a run's opening keeps its id, since a copy's steps are numbered from 0.
             run = self.id if self.recorded and stretch[0] == 0 else ""
             yield Episode(steps, self.name, self.meta, self.group, self.source, run)
 
-    def _stretches(self) -> list[list[int]]:
+    def _stretches(self, gaps: list[str]) -> list[list[int]]:
         """Memory cannot be followed across lost steps, so a gap starts another episode."""
         stretches: list[list[int]] = []
         expected = 0
         for number in sorted(self.steps):
             gap = self.recorded and number != expected
             if gap:
-                log.warning(
-                    "%s: episode %.40r lacks steps %d to %d, so what follows is an episode of "
-                    "its own. If another file has them, name it too.",
-                    *(self.source, self.name, expected, number - 1),
+                gaps.append(
+                    f"{self.source}: episode {self.name!r:.40} lacks steps {expected} to {number - 1}"
                 )
             if gap or not stretches:
                 stretches.append([])
@@ -147,8 +146,14 @@ def joined(runs: Iterable[Run]) -> Iterator[Episode]:
             whole.append(run)
         else:
             earlier.absorb(run)
+    gaps: list[str] = []
     for run in whole:
-        yield from run.episodes()
+        yield from run.episodes(gaps)
+    if gaps:
+        log.warning(
+            "%s, so what follows is an episode of its own. If another file has them, name it too.%s",
+            *(gaps[0], f" There are {len(gaps):,} such gaps." * (len(gaps) > 1)),
+        )
 
 
 def step_from(line: Mapping[str, Any]) -> Step:

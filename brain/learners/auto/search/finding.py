@@ -16,7 +16,8 @@ from brain.learners.auto.search.survey import Survey
 
 MOST_REGISTERS = 6
 _FEW_REGISTERS = 3
-_NEARLY_THERE = 0.12
+_NEARLY_THERE = 0.005, 0.12
+"""Error rates at which other first registers are worth their time."""
 _PLAIN_PROGRESS, _BOLD_PROGRESS = 0.04, 0.15
 """The share of the description that a round must save, for another to be worth its time."""
 
@@ -34,7 +35,7 @@ def find_memory(start: Guess, seed: int) -> Guess:
         if len(best.registers) == 1 and (_is_settled(best) or not search.of(best).is_puzzling):
             return best
         best = search.grown(best, bold=False)
-    if len(best.registers) > 1 and not _is_settled(best) and best.error_rate < _NEARLY_THERE:
+    if len(best.registers) > 1 and _NEARLY_THERE[0] < best.error_rate < _NEARLY_THERE[1]:
         # The register that explains the most alone need not belong to the best set.
         others = [each for each in search.of(start).plain[1:4] if each.cost < 0.8 * start.cost]
         best = _cheapest(best, *(search.grown(each, bold=False) for each in others))

@@ -42,6 +42,7 @@ def tanks(column: int, pool: Pool, guess: Guess) -> Iterator[Register]:
     ages = guess.problem.ages
     runner, openings = Runner(guess.table, ages), np.arange(len(ages)) - ages
     sensed = [key for key in _numbers(pool, guess) if key > ACTION]
+    sensed = [key for key in sensed if len(guess.table[key].levels) > 2]  # else it is a count
     for source, event in product(sensed[:6], pool.acted):
         totals = _totals(np.nan_to_num(runner.values(source)).clip(-1e100, 1e100), ages)
         times = np.flatnonzero(runner.happens(event))
@@ -121,8 +122,9 @@ def _densest(rising: Floats) -> Floats:
 
 def _period(totals: Floats, about: float) -> float:
     """The amount of which the totals are most nearly multiples, give or take one offset."""
-    periods = about * np.linspace(0.85, 1.15, 1200)
-    return float(periods[abs(np.exp(2j * np.pi * totals / periods[:, None]).sum(axis=1)).argmax()])
+    periods = about * np.linspace(0.85, 1.15, 1000)
+    angles = (2 * np.pi * totals / periods[:, None]).astype(np.float32)
+    return float(periods[np.hypot(np.cos(angles).sum(axis=1), np.sin(angles).sum(axis=1)).argmax()])
 
 
 def _rounded(number: float, *slacks: float) -> list[float]:
