@@ -99,9 +99,8 @@ class Run:
         for number in sorted(self.steps):
             gap = self.recorded and number != expected
             if gap:
-                gaps.append(
-                    f"{self.source}: episode {self.name!r:.40} lacks steps {expected} to {number - 1}"
-                )
+                lacking = f"steps {expected} to {number - 1}"
+                gaps.append(f"{self.source}: episode {self.name!r:.40} lacks {lacking}")
             if gap or not stretches:
                 stretches.append([])
             stretches[-1].append(number)
@@ -151,8 +150,9 @@ def joined(runs: Iterable[Run]) -> Iterator[Episode]:
         yield from run.episodes(gaps)
     if gaps:
         log.warning(
-            "%s, so what follows is an episode of its own. If another file has them, name it too.%s",
-            *(gaps[0], f" There are {len(gaps):,} such gaps." * (len(gaps) > 1)),
+            "%s, so what follows is an episode of its own%s. "
+            "If another file has them, name it too.",
+            *(gaps[0], f" ({len(gaps):,} gaps in all)" * (len(gaps) > 1)),
         )
 
 
