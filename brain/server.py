@@ -22,12 +22,14 @@ from brain.serving.service import Service
 from brain.traces.writer import TraceWriter
 
 TICK_SECONDS = 0.1
+_LOCKSTEP_SECONDS = 0.0004
 # ZeroMQ hangs up on a larger frame without a word, so this is far above the limit that we explain.
 HANG_UP_BYTES = 128 * 2**20
 
 # Plain integers, since pyzmq's enums cost a microsecond at each use.
 _MORE = int(zmq.SNDMORE | zmq.DONTWAIT)
 _LAST = int(zmq.DONTWAIT)
+_READABLE = int(zmq.POLLIN)
 
 log = logging.getLogger(__name__)
 
@@ -99,20 +101,31 @@ class Server:
         self.stop()
         self._thread.join()
 
+    def _stay_awake(self, until: float) -> None:
+        """Watch for a lone, quick client's next request: waking a core takes longer than a step."""
+        while not int(self._socket.get(zmq.EVENTS)) & _READABLE and perf_counter() < until:
+            os.sched_yield()
+
     def _answer_requests(self) -> None:
         service, stats = self._service, self._service.stats
         # Beneath pyzmq's Python wrapper, which takes longer than the sending itself.
         receive, send = self._socket.recv, super(zmq.Socket, self._socket).send
         has_more = partial(self._socket.get, zmq.RCVMORE)
-        next_tick = 0.0
+        next_tick = answered = 0.0
+        client, in_lockstep = b"", False
+        # On a thread of its own, it would keep the interpreter from the very client it waits for.
+        may_spin = _on_main_thread() and hasattr(os, "sched_yield")
         while not self._stopping:
+            if in_lockstep and may_spin:
+                self._stay_awake(answered + _LOCKSTEP_SECONDS)
             try:
                 envelope = [receive()]
             except zmq.Again:
                 service.tick(perf_counter())
                 continue
             now = perf_counter()
-            body = receive()
+            in_lockstep = envelope[0] == client and now - answered < _LOCKSTEP_SECONDS
+            client, body = envelope[0], receive()
             while has_more():
                 envelope.append(body)
                 body = receive()
@@ -131,7 +144,8 @@ class Server:
                     "undelivered", "dropped a reply: its client left or never reads."
                 )
             stats.requests += 1
-            stats.durations.append(perf_counter() - now)
+            answered = perf_counter()
+            stats.durations.append(answered - now)
             if now > next_tick:
                 service.tick(now)
                 next_tick = now + TICK_SECONDS
@@ -154,6 +168,10 @@ def serve(
         if ready:
             ready(server.address)
         server.run()
+
+
+def _on_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
 
 
 def _is_route(frames: list[bytes]) -> bool:
@@ -192,8 +210,7 @@ def _bind(socket: zmq.Socket[bytes], address: str) -> str:
 
 @contextmanager
 def _stopped_by_signals(server: Server) -> Iterator[None]:
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
+    numbers = (signal.SIGINT, signal.SIGTERM) if _on_main_thread() else ()
     before = {number: signal.getsignal(number) for number in numbers}
 
     def put_back() -> None:
