@@ -34,10 +34,8 @@ BASELINES = {
     "endplay.pbn": (
         "from endplay.parsers import pbn; found = [pbn.load(f.open()) for f in path.iterdir()]"
     ),
-    "endplay.lin": (
-        "from endplay.parsers import lin; found = [lin.load(f.open()) for f in path.iterdir()]"
-    ),
-    # No library reads these logs, so the baseline is the least that any parser does.
+    # No library reads these logs or a vugraph match, so the baseline is the least that any does.
+    "split at bars": "found = [f.read_bytes().split(b'|') for f in path.iterdir()]",
     "split into words": (
         "import gzip; found = [[line.split() for line in gzip.open(f)] for f in path.iterdir()]"
     ),
@@ -109,7 +107,7 @@ def cases() -> Iterator[Case]:
         "lsf": ("split into words", "soccer/java-krislet/classic/player0.lsf.gz"),
         "rcg": ("split into words", "soccer/captures/v19-realtime.rc[gl].gz"),
         "pbn": ("endplay.pbn", "bridge/pbn/2000-Dutch_Teams_Final/*"),
-        "lin": ("endplay.lin", "bridge/lin/*.lin"),
+        "lin": ("split at bars", "bridge/lin/*.lin"),
     }
     for name, (baseline, pattern) in real.items() if os.environ.get("BRAIN_DATA") else ():
         originals = sorted(Path(os.environ["BRAIN_DATA"]).glob(pattern))[:2]

@@ -15,8 +15,8 @@ _LARGEST = 1e25
 def regress(table: Table, rows: Rows, values: Floats, seed: int) -> Formula:
     """A weighted sum of the columns that matter, or an estimator where that is clearly closer."""
     values = np.clip(values, -_LARGEST, _LARGEST)
-    line = _sparse_line(table, rows, values)
-    errors = _estimates(line, table, rows) - values[rows]
+    line = sparse_line(table, rows, values)
+    errors = estimates(line, table, rows) - values[rows]
     close = abs(errors).mean() <= 0.005 * values[rows].std()
     if close or not table or len(rows) < _FEWEST_FOR_ESTIMATOR:
         return line
@@ -24,7 +24,7 @@ def regress(table: Table, rows: Rows, values: Floats, seed: int) -> Formula:
 
     contest = Contest(rows, Targets(values, 1), seed)
     guesses = [
-        _estimates(_sparse_line(table, fitted, values), table, tested)
+        estimates(sparse_line(table, fitted, values), table, tested)
         for fitted, tested in contest.folds
     ]
     simple = contest.entry(np.concatenate(guesses)[:, None], table)
@@ -45,12 +45,12 @@ def _telling(table: Table, rows: Rows, *numbers: Floats) -> set[int]:
     return used
 
 
-def _estimates(line: Linear, table: Table, rows: Rows) -> Floats:
+def estimates(line: Linear, table: Table, rows: Rows) -> Floats:
     inputs = {key: table[key].values[rows] for key in line.columns()}
     return np.nan_to_num(line_values(line, inputs, len(rows)))
 
 
-def _sparse_line(table: Table, rows: Rows, values: Floats) -> Linear:
+def sparse_line(table: Table, rows: Rows, values: Floats) -> Linear:
     """Forward selection, by the Bayesian information criterion."""
     rows = rows[:: 1 + len(rows) // _MOST_STEPS]
     targets = values[rows]

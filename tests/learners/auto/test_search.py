@@ -61,6 +61,32 @@ def test_it_finds_a_tally_of_three_events():
     assert accuracy(brain.train(training), [tested]) == 1
 
 
+def test_it_finds_the_integral_and_the_derivative_of_a_controller():
+    def episode(random):
+        error, total, last, steps = 0.0, 0.0, 0.0, []
+        for _ in range(300):
+            total += error
+            push = max(-3, min(3, 1.2 * error + 0.15 * total + 0.4 * (error - last)))
+            steps.append(Step(Situation({"error": error}), Action("act", {"push": push})))
+            last, error = error, error - 0.3 * push + random.gauss(0, 0.5)
+        return Episode(steps)
+
+    *training, tested = (episode(Random(seed)) for seed in range(5))
+    assert brain.evaluate([tested], model=brain.train(training)).results[0].exact == 1
+
+
+def test_it_turns_towards_where_the_ball_was_last_seen():
+    random, last, steps = Random(0), 0, []
+    for _ in range(1000):
+        ball = random.randint(-90, 90) if random.random() < 0.3 else None
+        last = last if ball is None else ball
+        action = Action("turn", {"by": last}) if ball is None else Action("dash")
+        steps.append(Step(Situation({"ball": ball}), action))
+    with brain.LocalAgent(brain.train([Episode(steps)])).episode() as live:
+        played = [live.act({"ball": ball}) for ball in (37.5, None, None)]
+    assert played == [Action("dash"), *[Action("turn", {"by": 37.5})] * 2]
+
+
 def test_an_expert_that_draws_lots_gets_a_clone_that_does_by_its_seed():
     def rule(percepts, random):
         return (
