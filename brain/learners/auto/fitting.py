@@ -41,7 +41,8 @@ def fit_auto(episodes: Sequence[Episode], seed: int) -> AutoModel:
         # Where a formula happens to fit a smooth expert is no choice of the expert's, and the
         # recent past always hints at it. So here memory must explain a good deal.
         forgetful = guess.having()
-        guess = guess if guess.cost < 0.7 * forgetful.cost else forgetful
+        if forgetful.error_rate < 0.01 or guess.cost > 0.7 * forgetful.cost:
+            guess = forgetful
     recent = window(guess)
     table = visible(problem.table_with([*guess.registers, *recent]))
     return finish(schema, table, lessons, [*aiming, *guess.registers], seed, window=recent)
