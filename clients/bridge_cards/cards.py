@@ -63,10 +63,6 @@ def points_in(held: int) -> int:
     return _POINTS[held >> JACK]
 
 
-def points_of(hand: int) -> int:
-    return sum(map(points_in, holdings(hand)))
-
-
 @cache
 def holding_text(held: int) -> str:
     return "".join(RANKS[rank] for rank in ranks_of(held))
