@@ -25,8 +25,10 @@ class Auto(Learner):
 
             return fit_options(episodes, seed=seed)
         from brain.learners.auto.fitting import fit_auto
+        from brain.learners.threads import one_thread
 
-        return fit_auto(episodes, seed)
+        with one_thread():
+            return fit_auto(episodes, seed)
 
     def load(self, schema: Schema, data: Data) -> AnyModel:
         if "option_kinds" in data:

@@ -20,6 +20,7 @@ from brain.learners.dataset import NO_ACTION, Dataset
 from brain.learners.neural.inputs import Inputs
 from brain.learners.parameters import Parameters
 from brain.learners.scoring import Floats, Row, ScoringModel, shares, stored
+from brain.learners.threads import one_thread
 from brain.model import Data, Learner
 from brain.phrases import counted
 from brain.progress import track
@@ -49,7 +50,8 @@ class Mlp(Learner):
     def fit(self, episodes: Sequence[Episode], *, seed: int) -> "Perceptron":
         dataset = Dataset.of(episodes)
         inputs = Inputs.of(dataset)
-        layers = self._train(dataset, inputs, np.random.default_rng(seed % 2**64))
+        with one_thread():
+            layers = self._train(dataset, inputs, np.random.default_rng(seed % 2**64))
         return Perceptron(dataset.schema, Parameters.fit(dataset), inputs, layers)
 
     def load(self, schema: Schema, data: Data) -> "Perceptron":

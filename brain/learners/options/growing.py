@@ -12,6 +12,7 @@ from scipy.optimize import minimize
 from brain.learners.boosting import Forest
 from brain.learners.options.inputs import Inputs, Rows, Scores
 from brain.learners.options.scorer import Boosted, Linear, softmax
+from brain.learners.threads import boosting_threads
 from brain.progress import track
 
 _FOLDS = 4
@@ -153,6 +154,7 @@ class _Growth:
         held_scores: Scores | None = None,
     ) -> None:
         self._sample, self._held = sample, held
+        settings = settings | {"num_threads": boosting_threads(*sample.rows.shape)}
         categories = [at for at, each in enumerate(inputs.columns) if each.kind == "category"]
         table = lightgbm.Dataset(
             sample.rows,

@@ -54,6 +54,8 @@ def boost(table: Table, rows: Rows, targets: Targets, seed: int) -> Iterator[Boo
     """Ever more trees."""
     import lightgbm  # serving does without it
 
+    from brain.learners.threads import boosting_threads
+
     rows, keys, width = rows[:: 1 + len(rows) // _MOST_STEPS], tuple(table), targets.width
     settings = {
         "objective": {1: "regression", 2: "binary"}.get(width, "multiclass"),
@@ -62,6 +64,7 @@ def boost(table: Table, rows: Rows, targets: Targets, seed: int) -> Iterator[Boo
         "min_data_in_bin": 1,
         "lambda_l2": 0.1,
         "max_delta_step": 0 if width == 1 else 10,  # a rare label's leaves would else run away
+        "num_threads": boosting_threads(len(rows), len(keys)),
         "seed": seed,
         "deterministic": True,
         "force_col_wise": True,

@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 
 from brain.learners.rules.network import Inputs, Network
 from brain.learners.rules.table import Rows, Table, Targets
+from brain.learners.threads import one_thread
 
 _HIDDEN = (24, 16)
 _STAGES = ((10.0, 25), (3.0, 35), (1.0, 40), (0.2, 70), (0.03, 100), (0.004, 120))
@@ -29,8 +30,9 @@ def descend(table: Table, rows: Rows, targets: Targets, seed: int) -> Iterator[N
     # A number must be met closely, and on few steps a round is cheap.
     effort = min(4, max(1, 6000 // len(rows))) if targets.width == 1 else 1
     for decay, rounds in _STAGES:
-        layers = _improved(layers, decay, signal, loss, rounds * (effort if decay < 1 else 1))
-        loss.review(_signals(layers, signal)[-1])
+        with one_thread():
+            layers = _improved(layers, decay, signal, loss, rounds * (effort if decay < 1 else 1))
+            loss.review(_signals(layers, signal)[-1])
         yield loss.network(inputs, [layer.T.copy() for layer in layers])
 
 
