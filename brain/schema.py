@@ -17,7 +17,6 @@ UNSEEN = -1.0
 
 _WORD_BREAK = re.compile(r"[\s_-]+")
 _FLAGS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
-_ANSWERS = {"yes": "true", "no": "false"}
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +42,9 @@ def loose_name(name: str) -> str:
 def category_key(value: Value) -> str:
     """What all spellings of one category share."""
     text = str(value).strip().casefold()
-    return _ANSWERS.get(text, text).removesuffix(".0") if isfinite(as_number(value)) else text
+    if text in _FLAGS:
+        return "true" if _FLAGS[text] else "false"
+    return text.removesuffix(".0") if isfinite(as_number(value)) else text
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,9 @@ from brain.traces.spellings import name_key
 class NothingToIgnoreError(SettingError):
     """One reader's files lack the feature. Another's may have it."""
 
-    unwanted = ""
-
-    @classmethod
-    def of(cls, unwanted: str, message: str) -> "NothingToIgnoreError":
-        error = cls(message)
-        error.unwanted = unwanted
-        return error
+    def __init__(self, message: str, unwanted: str = "") -> None:
+        super().__init__(message)
+        self.unwanted = unwanted
 
 
 def without_ignoring(reader: Any, name: str) -> Any:
@@ -36,10 +32,10 @@ def drop_features(runs: Sequence[Run], ignored: Sequence[str]) -> None:
         key = f"{name_key(unwanted)}."
         matches = {name for name in names if f"{name_key(name)}.".startswith(key)}
         if not matches:
-            raise NothingToIgnoreError.of(
-                unwanted,
+            raise NothingToIgnoreError(
                 f"{runs[0].source}: there is no feature {unwanted!r} to ignore. "
                 f"There are {some_of(sorted(names), 20)}.",
+                unwanted,
             )
         dropped |= matches
     for run in runs:

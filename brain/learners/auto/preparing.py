@@ -7,6 +7,7 @@ import numpy as np
 from brain.learners.auto.layout import ACTION, Layout
 from brain.learners.auto.search.problem import Problem
 from brain.learners.dataset import NO_ACTION, Dataset
+from brain.learners.parameters.fitting import with_inputs_familiar
 from brain.learners.parameters.labelling import Labelled
 from brain.learners.rules.table import Column, Rows, feature_table
 
@@ -27,25 +28,21 @@ def problem_of(dataset: Dataset) -> Problem:
 
 def labelled(problem: Problem, found: Labelled) -> Problem:
     """With variants for labels."""
-    inputs = {key for variant in found.variants for key in variant.columns()}
-    table = {
-        key: replace(column, familiar=True) if key in inputs else column
-        for key, column in problem.table.items()
-    }
+    table = with_inputs_familiar(problem.table, found.variants)
     return replace(problem, table=table, labels=found.labels, kinds=len(found.variants))
 
 
 def sample_rows(problem: Problem, most: int) -> Rows:
     """About `most` steps: the openings of episodes from all over the data set."""
     ages = problem.ages
+    if len(ages) <= most:
+        return np.arange(len(ages))
     episodes = np.cumsum(ages == 0) - 1
     taught = np.unique(episodes[problem.rows])
     first_lesson = np.full(episodes[-1] + 1, len(ages))
     np.minimum.at(first_lesson, episodes[problem.rows], ages[problem.rows])
     opening = ages < first_lesson[episodes] + max(most // 8, most // len(taught))
     opening &= np.isin(episodes, taught)
-    if len(ages) <= most:
-        return np.arange(len(ages))
     shuffled = np.random.default_rng(0).permutation(taught)
     sizes = np.bincount(episodes[opening])[shuffled]
     chosen = shuffled[np.cumsum(sizes) - sizes < most]

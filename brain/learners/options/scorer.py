@@ -9,6 +9,7 @@ from brain.learners.boosting import Forest
 from brain.learners.options.inputs import LARGEST, Inputs, Rows, Scores
 from brain.learners.options.network import Network
 from brain.model import Data
+from brain.phrases import counted
 
 
 def softmax(scores: Scores | Rows, sizes: NDArray[np.intp]) -> Scores:
@@ -87,7 +88,7 @@ class Scorer:
     def __str__(self) -> str:
         parts = [str(each) for each in self.judges if isinstance(each, Boosted)]
         if networks := len(self.judges) - len(parts):
-            parts.append(f"{networks} neural network{'s' * (networks > 1)}")
+            parts.append(counted(networks, "neural network"))
         return " and ".join(parts)
 
     def to_data(self) -> Data:

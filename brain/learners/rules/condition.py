@@ -92,9 +92,13 @@ def finite(value: Any) -> float:
     return float(value)
 
 
+def significant_digits(number: float) -> str:
+    return f"{abs(number):.9e}"[:11].replace(".", "").rstrip("0")
+
+
 def digits_cost(number: float) -> float:
     """Nats to write a number's digits."""
-    digits = f"{abs(number):.9e}"[:11].replace(".", "").rstrip("0")
+    digits = significant_digits(number)
     return 0.0 if digits == "1" else log(10) * len(digits)
 
 

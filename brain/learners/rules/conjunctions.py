@@ -14,7 +14,7 @@ import numpy as np
 
 from brain.learners.rules.condition import Condition
 from brain.learners.rules.derived import Both
-from brain.learners.rules.growing import SPLIT_PRICE
+from brain.learners.rules.growing import SPLIT_PRICE, xlogx
 from brain.learners.rules.kernels import leaf_cost
 from brain.learners.rules.table import Codes, Floats, Mask, Rows, Table, holds
 from brain.learners.rules.tree import Tree
@@ -151,7 +151,7 @@ class _Cells:
             parts = np.array([inside, counts - inside])
             sizes = parts.sum(axis=2)
             useful = sizes.all(axis=0)
-            entropies = (_xlogx(sizes) - _xlogx(parts).sum(axis=2)).sum(axis=0)
+            entropies = (xlogx(sizes) - xlogx(parts).sum(axis=2)).sum(axis=0)
             best = int(np.where(useful, entropies, np.inf).round(6).argmin())
             while guide and guide.question:
                 if (asked := asking.get(guide.question[0][0])) is not None and useful[asked]:
@@ -193,7 +193,3 @@ class _Cells:
         else:
             condition = self.condition(node.question[0])
         return Tree.split(condition, *(self.tree_of(each, columns) for each in node.branches))
-
-
-def _xlogx(sizes: Floats) -> Floats:
-    return sizes * np.log(np.maximum(sizes, 1))

@@ -57,15 +57,23 @@ def best_condition(key: int, column: Column, rows: Rows, wanted: Mask) -> Condit
     """The condition on one column that best parts the wanted rows from the others."""
     values, labels = column.values[rows], wanted.astype(np.int32)
     order, counts = np.argsort(values).astype(np.int32), np.bincount(labels, minlength=2)
-    tables = counts.astype(np.int32), _xlogx(len(rows).bit_length()), np.zeros((2, 2), np.int32)
+    tables = (
+        counts.astype(np.int32),
+        xlogx_table(len(rows).bit_length()),
+        np.zeros((2, 2), np.int32),
+    )
     _, _, kind, low, high = kernels.best_split(values, order, labels, column.categorical, *tables)
     return None if kind < 0 else split_condition(key, kind, low, high)
 
 
-@cache
-def _xlogx(bits: int) -> Floats:
-    sizes = np.arange(2**bits + 2.0)
+def xlogx(sizes: Floats) -> Floats:
     return sizes * np.log(np.maximum(sizes, 1))
+
+
+@cache
+def xlogx_table(bits: int) -> Floats:
+    """`xlogx` of every count that has so many bits."""
+    return xlogx(np.arange(2**bits + 2.0))
 
 
 class _Grower:
@@ -76,7 +84,7 @@ class _Grower:
         sorted_rows = (column.order[self.mask[column.order]] for column in table.values())
         self.orders = np.array([*sorted_rows, rows], np.int32)
         self.prices = list(column_prices(table).values())
-        self.xlogx = _xlogx(len(rows).bit_length())
+        self.xlogx = xlogx_table(len(rows).bit_length())
         self.scratch = np.zeros((2, kinds), np.int32)
         self.spare = np.zeros(len(rows) + 1, np.int32)
 

@@ -100,5 +100,5 @@ def require_columns(tables: Sequence[Table], option: str, wanted: Sequence[str])
                 f"Its columns are {some_of(tables[0].columns, 20)}."
             )
             if option == "ignore":
-                raise NothingToIgnoreError.of(name, message)
+                raise NothingToIgnoreError(message, name)
             raise SettingError(message)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from brain.learners.auto.search import kernels
 from brain.learners.auto.search.problem import Guess
+from brain.learners.rules.growing import xlogx_table
 from brain.learners.rules.table import Codes, Floats, Rows, holds
 from brain.learners.rules.tree import Tree
 
@@ -103,7 +104,7 @@ class Context:
     def cut(self, values: Floats, order: Codes, slots: Codes) -> tuple[float, int]:
         """The nats that one threshold saves beyond chance, and its place in `order`."""
         tally = np.empty((2, self.size * (self.kinds + 1)), np.int32)
-        table = _xlogx(len(slots).bit_length())
+        table = xlogx_table(len(slots).bit_length())
         saved, place = kernels.best_cut(values, order, slots, self.kinds, table, tally)
         return saved - self._chance, place
 
@@ -127,9 +128,3 @@ def _dirichlet(kinds: int, bits: int) -> Floats:
     counts = np.arange(2**bits)
     rising = [np.cumsum(np.log(counts + prior)) for prior in (_PRIOR, kinds * _PRIOR)]
     return np.pad([-rising[0], rising[1]], ((0, 0), (1, 0)))
-
-
-@cache
-def _xlogx(bits: int) -> Floats:
-    counts = np.arange(2**bits + 1.0)
-    return counts * np.log(np.maximum(counts, 1))

@@ -53,7 +53,7 @@ def find_memory(start: Guess, seed: int) -> Guess:
 
 def extend_memory(guess: Guess) -> Guess:
     """Fit memory that was found in a sample to more steps, which may show some that is rarer."""
-    return guess if _is_settled(guess) else _Search().grown(guess, bold=False)
+    return _Search().grown(guess, bold=False)
 
 
 class _Search:

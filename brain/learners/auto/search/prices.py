@@ -5,7 +5,7 @@ from math import isfinite, log
 from brain.learners.auto.layout import ACTION
 from brain.learners.auto.registers import Delay, Machine, Register
 from brain.learners.auto.search.running import is_categorical
-from brain.learners.rules.condition import Condition
+from brain.learners.rules.condition import Condition, significant_digits
 from brain.learners.rules.table import Table
 
 _REGISTER = 6.0
@@ -38,4 +38,4 @@ def _operand(condition: Condition) -> float:
 def _number(number: float) -> float:
     if number in (-1, 0, 1):
         return 0.0
-    return _DIGIT * len(f"{abs(number):.9e}"[:11].replace(".", "").rstrip("0"))
+    return _DIGIT * len(significant_digits(number))

@@ -43,9 +43,10 @@ def tanks(column: int, pool: Pool, guess: Guess) -> Iterator[Register]:
     runner, openings = Runner(guess.table, ages), np.arange(len(ages)) - ages
     sensed = [key for key in _numbers(pool, guess) if key > ACTION]
     sensed = [key for key in sensed if len(guess.table[key].levels) > 2]  # else it is a count
-    for source, event in product(sensed[:6], pool.acted):
-        totals = _totals(np.nan_to_num(runner.values(source)).clip(-1e100, 1e100), ages)
-        times = np.flatnonzero(runner.happens(event))
+    amounts = {key: np.nan_to_num(runner.values(key)).clip(-1e100, 1e100) for key in sensed[:6]}
+    running = [(key, _totals(each, ages)) for key, each in amounts.items()]
+    occasions = [(event, np.flatnonzero(runner.happens(event))) for event in pool.acted]
+    for (source, totals), (event, times) in product(running, occasions):
         fillings = np.diff(totals[times])[np.diff(openings[times]) == 0]
         single = _densest(np.sort(fillings[fillings > 0]))
         if len(single) < max(5, 0.25 * len(fillings)):
@@ -115,9 +116,11 @@ def _totals(amounts: Floats, ages: Codes) -> Floats:
 
 def _densest(rising: Floats) -> Floats:
     """The most that are alike. The action may be hidden at a filling, or be a slip between two."""
+    if not len(rising):
+        return rising
     stops = np.searchsorted(rising, 1.4 * rising)
-    start = int((stops - np.arange(len(rising))).argmax()) if len(rising) else 0
-    return rising[start : stops[start]] if len(rising) else rising
+    start = int((stops - np.arange(len(rising))).argmax())
+    return rising[start : stops[start]]
 
 
 def _period(totals: Floats, about: float) -> float:
