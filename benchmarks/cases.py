@@ -12,9 +12,9 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import brain
 from benchmarks.cloning import client_named, demonstrations
-from brain import modelfile
-from brain.model import AnyModel
+from brain.core.model import AnyModel
 from brain.reports.outcome import record_lines
+from brain.storage import modelfile
 
 TARGETS = {
     "knn": 10,

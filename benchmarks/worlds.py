@@ -22,7 +22,7 @@ from benchmarks.cloning import client_named, served
 from benchmarks.processes import BRAIN, cost_of
 from brain import Action, Episode, Options, Profile, WorldClient
 from brain.reports.outcome import record_lines
-from brain.world import episode_seed, situation
+from brain.runtime.world import episode_seed, situation
 
 GAMES = [
     ("vacuum", "zigzag", 1000),

@@ -12,11 +12,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from brain.action import Action
-    from brain.agent import Agent, LiveEpisode, LocalAgent, Profile, StopPlaying, Turn
-    from brain.client import Client, Options, Outcome, require_fit
-    from brain.episode import Episode, Meta, Situation, Step
-    from brain.errors import (
+    from brain.core.action import Action
+    from brain.core.episode import Episode, Meta, Situation, Step
+    from brain.core.errors import (
         BrainError,
         ModelError,
         PolicyError,
@@ -24,43 +22,45 @@ if TYPE_CHECKING:
         SettingError,
         TraceError,
     )
+    from brain.core.explanation import Explanation
+    from brain.core.model import Learner, Model, legal_probabilities
+    from brain.core.percept import Percept, Value, flatten
+    from brain.core.policy import AnyPolicy, Decision, Policy, Reactive, chance, replay
+    from brain.core.schema import Schema
+    from brain.core.settings import setting
     from brain.evaluation.evaluate import evaluate
-    from brain.explanation import Explanation
     from brain.learners.checks import check_learner
     from brain.learners.dataset import Dataset
     from brain.learners.parameters import Parameters
-    from brain.listening import ListenedAgent
-    from brain.model import Learner, Model, legal_probabilities
-    from brain.modelfile import load, save
-    from brain.percept import Percept, Value, flatten
     from brain.playing.checks import check_world
     from brain.playing.comparison import compare
     from brain.playing.corrections import CorrectedAgent, correct
     from brain.playing.experts import open_expert
-    from brain.policy import AnyPolicy, Decision, Policy, Reactive, chance, replay
-    from brain.progress import track
-    from brain.schema import Schema
+    from brain.runtime.agent import Agent, LiveEpisode, LocalAgent, Profile, StopPlaying, Turn
+    from brain.runtime.client import Client, Options, Outcome, require_fit
+    from brain.runtime.listening import ListenedAgent
+    from brain.runtime.sources import open_policy
+    from brain.runtime.world import World, WorldClient
     from brain.server import Server, serve
     from brain.serving.caller import RemoteAgent, connect
     from brain.serving.link import NoAnswerError
     from brain.serving.protocol import Limits, RequestError
-    from brain.settings import setting
-    from brain.sources import open_policy
+    from brain.storage.modelfile import load, save
+    from brain.support.progress import track
     from brain.traces.reader import Reader, read_bytes
     from brain.traces.reading import read
     from brain.traces.saving import write
     from brain.traces.writer import TraceWriter
     from brain.training import train
-    from brain.world import World, WorldClient
 
 __version__ = "0.1.0"
 
 _HOMES = {
-    "action": ["Action"],
-    "agent": ["Agent", "LiveEpisode", "LocalAgent", "Profile", "StopPlaying", "Turn"],
-    "client": ["Client", "Options", "Outcome", "require_fit"],
-    "episode": ["Episode", "Meta", "Situation", "Step"],
-    "errors": [
+    "core.action": ["Action"],
+    "runtime.agent": ["Agent", "LiveEpisode", "LocalAgent", "Profile", "StopPlaying", "Turn"],
+    "runtime.client": ["Client", "Options", "Outcome", "require_fit"],
+    "core.episode": ["Episode", "Meta", "Situation", "Step"],
+    "core.errors": [
         "BrainError",
         "ModelError",
         "PolicyError",
@@ -69,33 +69,33 @@ _HOMES = {
         "TraceError",
     ],
     "evaluation.evaluate": ["evaluate"],
-    "explanation": ["Explanation"],
+    "core.explanation": ["Explanation"],
     "learners.checks": ["check_learner"],
     "learners.dataset": ["Dataset"],
     "learners.parameters": ["Parameters"],
-    "listening": ["ListenedAgent"],
-    "model": ["Learner", "Model", "legal_probabilities"],
-    "modelfile": ["load", "save"],
-    "percept": ["Percept", "Value", "flatten"],
+    "runtime.listening": ["ListenedAgent"],
+    "core.model": ["Learner", "Model", "legal_probabilities"],
+    "storage.modelfile": ["load", "save"],
+    "core.percept": ["Percept", "Value", "flatten"],
     "playing.checks": ["check_world"],
     "playing.comparison": ["compare"],
     "playing.corrections": ["CorrectedAgent", "correct"],
     "playing.experts": ["open_expert"],
-    "policy": ["AnyPolicy", "Decision", "Policy", "Reactive", "chance", "replay"],
-    "progress": ["track"],
-    "schema": ["Schema"],
+    "core.policy": ["AnyPolicy", "Decision", "Policy", "Reactive", "chance", "replay"],
+    "support.progress": ["track"],
+    "core.schema": ["Schema"],
     "server": ["Server", "serve"],
     "serving.caller": ["RemoteAgent", "connect"],
     "serving.link": ["NoAnswerError"],
     "serving.protocol": ["Limits", "RequestError"],
-    "settings": ["setting"],
-    "sources": ["open_policy"],
+    "core.settings": ["setting"],
+    "runtime.sources": ["open_policy"],
     "traces.reader": ["Reader", "read_bytes"],
     "traces.reading": ["read"],
     "traces.saving": ["write"],
     "traces.writer": ["TraceWriter"],
     "training": ["train"],
-    "world": ["World", "WorldClient"],
+    "runtime.world": ["World", "WorldClient"],
 }
 
 __all__ = [

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
-from brain.errors import SettingError
-from brain.model import Learner
-from brain.settings import configure
+from brain.core.errors import SettingError
+from brain.core.model import Learner
+from brain.core.settings import configure
 
-Kind: TypeAlias = Literal["client", "learner", "reader"]
+type Kind = Literal["client", "learner", "reader"]
 
 
 @cache

@@ -14,7 +14,7 @@ from typing import Self
 
 import zmq
 
-from brain.errors import SettingError
+from brain.core.errors import SettingError
 from brain.serving.addresses import DEFAULT_ADDRESS, full_address, is_ipv6, is_local, is_taken_path
 from brain.serving.models import Models, Source, default_name
 from brain.serving.protocol import Limits, RequestError

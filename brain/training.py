@@ -7,10 +7,10 @@ from dataclasses import asdict
 from typing import overload
 
 from brain import plugins
-from brain.columns import ColumnSteps
-from brain.episode import Episode, Meta, Step
-from brain.errors import TraceError
-from brain.model import AnyModel, Origin
+from brain.core.columns import ColumnSteps
+from brain.core.episode import Episode, Meta, Step
+from brain.core.errors import TraceError
+from brain.core.model import AnyModel, Origin
 
 FEW_EXAMPLES = 10
 

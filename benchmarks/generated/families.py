@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from random import Random
-from typing import TypeAlias
 
 from benchmarks.cloning import client_named, demonstrations
 from benchmarks.generated import memories
@@ -12,8 +11,8 @@ from benchmarks.generated.memories import Moods
 from benchmarks.generated.senses import Percept, Senses
 from brain import Action, Episode, Situation, Step
 
-Expert: TypeAlias = Callable[[list[Percept]], Iterator[Action]]
-Kind: TypeAlias = Callable[[Senses], Moods]
+type Expert = Callable[[list[Percept]], Iterator[Action]]
+type Kind = Callable[[Senses], Moods]
 
 _ACTIONS = [Action(name) for name in ("wait", "left", "right", "jump", "duck", "run")]
 _SIMPLE: dict[str, Kind] = {

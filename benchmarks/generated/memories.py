@@ -1,11 +1,10 @@
 """Kinds of memory. Each draws its details, and returns what turns percepts into small numbers."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
 
 from benchmarks.generated.senses import Percept, Senses
 
-Moods: TypeAlias = Callable[[list[Percept]], Iterator[int]]
+type Moods = Callable[[list[Percept]], Iterator[int]]
 
 
 def reactive(senses: Senses) -> Moods:

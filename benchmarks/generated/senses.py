@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from random import Random
-from typing import Any, TypeAlias
+from typing import Any
 
-Percept: TypeAlias = dict[str, Any]
-Event: TypeAlias = Callable[[Percept], bool]
-Sensor: TypeAlias = Callable[[Random], Any]
+type Percept = dict[str, Any]
+type Event = Callable[[Percept], bool]
+type Sensor = Callable[[Random], Any]
 
 _WORDS = ("red", "green", "blue", "amber", "white", "black")
 

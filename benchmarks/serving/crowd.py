@@ -16,7 +16,7 @@ from benchmarks.serving.harness import brain_serve, plain_socket, verdict
 from brain import Situation
 
 
-def conversation(client: int) -> Generator[dict[str, object], dict[str, object], None]:
+def conversation(client: int) -> Generator[dict[str, object], dict[str, object]]:
     """Endless short episodes, each under a new name. It is sent each reply, and checks it."""
     chance, policy = random.Random(client), tally.Tally()
     for number in count():

@@ -24,9 +24,10 @@ import msgpack
 import brain
 from benchmarks.serving.harness import CHECKOUT
 from benchmarks.serving.mutations import damaged_bytes, damaged_data
-from brain import modelfile, plugins, training
+from brain import plugins, training
+from brain.core.policy import decide
 from brain.learners.trial import ACTIONS, demonstration, retold
-from brain.policy import decide
+from brain.storage import modelfile
 
 MEMORY_BYTES = 2 * 2**30
 CPU_SECONDS = 10

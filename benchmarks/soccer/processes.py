@@ -18,7 +18,7 @@ REAL = ("--on", "rcssserver")
 
 
 @contextmanager
-def running(*arguments: object) -> Iterator["subprocess.Popen[str]"]:
+def running(*arguments: object) -> Iterator[subprocess.Popen[str]]:
     """A `brain` command, which is stopped afterwards."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*BRAIN, *map(str, arguments)], **pipes) as process:
@@ -29,7 +29,7 @@ def running(*arguments: object) -> Iterator["subprocess.Popen[str]"]:
             process.wait()
 
 
-def printed_json(process: "subprocess.Popen[str]") -> dict[str, Any]:
+def printed_json(process: subprocess.Popen[str]) -> dict[str, Any]:
     printed, complaint = process.communicate()
     if process.returncode:
         raise RuntimeError(complaint)

@@ -7,7 +7,7 @@ from importlib import import_module
 import click
 
 from brain import __version__
-from brain.errors import BrainError
+from brain.core.errors import BrainError
 
 # Each is `command` in the module of its name. Listing them here keeps --help from importing any.
 COMMANDS = {

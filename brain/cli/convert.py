@@ -4,7 +4,7 @@ import click
 
 from brain.cli import options
 from brain.cli.reading import read_traces
-from brain.phrases import counted
+from brain.support.phrases import counted
 from brain.traces import saving
 
 

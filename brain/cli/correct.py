@@ -5,12 +5,13 @@ from typing import Any
 
 import click
 
-from brain import modelfile, plugins
+from brain import plugins
 from brain.cli import games, options
 from brain.cli.reading import read_traces
-from brain.client import Client
 from brain.playing.corrections import Round, correct
 from brain.reports.outcome import headline, record_lines
+from brain.runtime.client import Client
+from brain.storage import modelfile
 
 log = logging.getLogger(__name__)
 

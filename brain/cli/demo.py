@@ -11,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from brain.errors import BrainError
+from brain.core.errors import BrainError
 
 
 @click.command("demo")
@@ -65,7 +65,7 @@ def _heading(text: str) -> None:
     click.secho(f"\n{text}", bold=True)
 
 
-def _start(arguments: str, folder: Path) -> "subprocess.Popen[str]":
+def _start(arguments: str, folder: Path) -> subprocess.Popen[str]:
     click.secho(f"$ brain {arguments}", fg="cyan")
     program = [sys.executable, "-m", "brain", *shlex.split(arguments)]
     return subprocess.Popen(program, cwd=folder, stdout=subprocess.PIPE, text=True)

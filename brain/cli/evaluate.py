@@ -7,10 +7,10 @@ import click
 from brain.cli import options
 from brain.cli.console import show
 from brain.cli.reading import read_traces
-from brain.errors import SettingError
+from brain.core.errors import SettingError
 from brain.evaluation.evaluate import evaluate
 from brain.evaluation.folds import MOST_FOLDS
-from brain.sources import open_policy
+from brain.runtime.sources import open_policy
 
 log = logging.getLogger(__name__)
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from brain import modelfile
 from brain.cli import options
-from brain.errors import SettingError
+from brain.core.errors import SettingError
 from brain.reports import diagram
+from brain.storage import modelfile
 
 log = logging.getLogger(__name__)
 

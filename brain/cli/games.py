@@ -6,12 +6,13 @@ from typing import Any
 
 import click
 
-from brain import plugins, progress
-from brain.agent import Agent
+from brain import plugins
 from brain.cli import options
-from brain.client import Client, Outcome
 from brain.playing.experts import KEYBOARD, expert_choices, open_expert
 from brain.reports.outcome import outcome_text
+from brain.runtime.agent import Agent
+from brain.runtime.client import Client, Outcome
+from brain.support import progress
 
 
 class ClientCommands(click.Group):

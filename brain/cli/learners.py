@@ -5,8 +5,8 @@ import click
 
 from brain import plugins
 from brain.cli import options
-from brain.errors import BrainError
-from brain.settings import fields_of
+from brain.core.errors import BrainError
+from brain.core.settings import fields_of
 
 log = logging.getLogger(__name__)
 

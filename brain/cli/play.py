@@ -6,12 +6,12 @@ import click
 
 from brain.cli import games, options
 from brain.cli.record import recorded
-from brain.client import Client
-from brain.listening import ListenedAgent
 from brain.playing.comparison import compare
 from brain.playing.corrections import CorrectedAgent
 from brain.playing.experts import KEYBOARD, open_model
 from brain.playing.keyboard import play_until_quit
+from brain.runtime.client import Client
+from brain.runtime.listening import ListenedAgent
 from brain.serving.addresses import DEFAULT_ADDRESS
 
 

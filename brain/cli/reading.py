@@ -4,7 +4,7 @@ import gc
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from brain.episode import Episode
+from brain.core.episode import Episode
 from brain.traces.reading import read
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from brain.agent import Agent, LocalAgent
 from brain.cli import games, options
-from brain.client import Client
-from brain.listening import ListenedAgent
 from brain.playing.keyboard import play_until_quit
+from brain.runtime.agent import Agent, LocalAgent
+from brain.runtime.client import Client
+from brain.runtime.listening import ListenedAgent
 from brain.traces.writer import TraceWriter
 
 log = logging.getLogger(__name__)

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import click
 
-from brain import modelfile, plugins
+from brain import plugins
 from brain.cli import options
 from brain.cli.reading import read_traces
-from brain.phrases import counted
+from brain.storage import modelfile
+from brain.support.phrases import counted
 from brain.training import train
 
 log = logging.getLogger(__name__)

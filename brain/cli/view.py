@@ -7,11 +7,11 @@ import click
 from brain import plugins
 from brain.cli import options
 from brain.cli.reading import read_traces
-from brain.episode import Episode
-from brain.errors import SettingError
-from brain.phrases import counted, some_of
+from brain.core.episode import Episode
+from brain.core.errors import SettingError
 from brain.reports.replay_page import replay_page
-from brain.sources import open_policy
+from brain.runtime.sources import open_policy
+from brain.support.phrases import counted, some_of
 
 
 @click.command("view")

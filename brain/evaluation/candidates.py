@@ -6,8 +6,8 @@ from itertools import product
 from math import prod
 
 from brain import plugins
-from brain.errors import SettingError
-from brain.settings import fields_of, holds_many, setting_name
+from brain.core.errors import SettingError
+from brain.core.settings import fields_of, holds_many, setting_name
 
 BASELINES = ("majority", "tree")
 MOST_COMBINATIONS = 1000

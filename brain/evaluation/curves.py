@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from brain.episode import Episode
+from brain.core.episode import Episode
 from brain.evaluation.candidates import Candidate
 from brain.evaluation.evaluate import cross_validate
 from brain.evaluation.folds import split

@@ -4,16 +4,16 @@ import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from brain.agent import Profile
-from brain.episode import Episode
-from brain.errors import BrainError, SettingError, TraceError
+from brain.core.episode import Episode
+from brain.core.errors import BrainError, SettingError, TraceError
+from brain.core.policy import AnyPolicy
 from brain.evaluation import candidates, trials
 from brain.evaluation.candidates import Candidate
 from brain.evaluation.folds import MOST_FOLDS, Fold, split
 from brain.evaluation.measures import Evaluation, Result, summarise
 from brain.evaluation.tally import Tally, tally
-from brain.policy import AnyPolicy
-from brain.progress import track
+from brain.runtime.agent import Profile
+from brain.support.progress import track
 from brain.traces.matching import require_match
 from brain.training import count_lessons
 

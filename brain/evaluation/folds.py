@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from brain.episode import Episode
-from brain.errors import TraceError
+from brain.core.episode import Episode
+from brain.core.errors import TraceError
 
 MOST_FOLDS = 10
 MOST_BLOCKS = 5

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from time import perf_counter
 
-from brain.action import Action
-from brain.episode import Episode, Step
-from brain.model import Model
-from brain.policy import AnyPolicy, Decision, decide, steps_for
+from brain.core.action import Action
+from brain.core.episode import Episode, Step
+from brain.core.model import Model
+from brain.core.policy import AnyPolicy, Decision, decide, steps_for
 
 LEAST_PROBABILITY = 1e-15  # keeps the log-loss of a confident mistake finite
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from time import perf_counter
 
-from brain import progress
-from brain.errors import BrainError, SettingError
+from brain.core.errors import BrainError, SettingError
 from brain.evaluation.candidates import Candidate
 from brain.evaluation.folds import Fold
 from brain.evaluation.tally import Tally, tally
+from brain.support import progress
 from brain.training import fit
 
 # Starting workers costs a second or two, which small evaluations would not earn back.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.model import Data
+from brain.core.model import Data
 
 if TYPE_CHECKING:
     from lightgbm import Booster
@@ -43,7 +43,7 @@ class Forest:
     """Tree `t` adds to output `t % outputs`."""
 
     @classmethod
-    def of(cls, booster: "Booster", rounds: int | None = None) -> "Forest":
+    def of(cls, booster: Booster, rounds: int | None = None) -> Forest:
         """The trees up to `rounds`, or to the best round. `scores` equals the raw prediction."""
         text = "" if rounds == 0 else booster.model_to_string(rounds).partition("end of trees")[0]
         roots: list[int] = []
@@ -104,7 +104,7 @@ class Forest:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @classmethod
-    def from_data(cls, data: Data, columns: int, outputs: int = 1) -> "Forest":
+    def from_data(cls, data: Data, columns: int, outputs: int = 1) -> Forest:
         """Trees over rows of so many columns. `ValueError` if a walk could stray or never end."""
         arrays = {name: np.ascontiguousarray(data[name], kind) for name, kind in _ARRAYS.items()}
         forest = cls(**arrays, outputs=outputs)

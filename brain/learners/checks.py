@@ -15,13 +15,13 @@ from math import isclose, isfinite
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from brain import modelfile
-from brain.action import Action
-from brain.episode import Episode, Situation, Step
+from brain.core.action import Action
+from brain.core.episode import Episode, Situation, Step
+from brain.core.model import AnyModel
+from brain.core.percept import Percept, Value
+from brain.core.policy import Decision, replay
 from brain.learners.trial import ACTIONS, Trial, answers, demonstration, retold
-from brain.model import AnyModel
-from brain.percept import Percept, Value
-from brain.policy import Decision, replay
+from brain.storage import modelfile
 
 __all__ = ["CHECKS", "BrokenPromiseError", "Trial", "check_learner", "heavy_imports"]
 

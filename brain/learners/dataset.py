@@ -10,11 +10,11 @@ from math import isnan, nan
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.action import Action
-from brain.columns import Column, ColumnSteps, values_in
-from brain.episode import Episode, Step
-from brain.percept import Value
-from brain.schema import Feature, Schema, as_number, category_key
+from brain.core.action import Action
+from brain.core.columns import Column, ColumnSteps, values_in
+from brain.core.episode import Episode, Step
+from brain.core.percept import Value
+from brain.core.schema import Feature, Schema, as_number, category_key
 
 NO_ACTION = -1
 _STEPS_AT_ONCE = 4096
@@ -59,7 +59,7 @@ class Dataset:
         return [slice(start, stop) for start, stop in pairwise(self.bounds.tolist())]
 
     @classmethod
-    def of(cls, episodes: Sequence[Episode]) -> "Dataset":
+    def of(cls, episodes: Sequence[Episode]) -> Dataset:
         blocks = list(_blocks(episodes))
         lessons, taken = [block.lessons for block in blocks], [block.taken for block in blocks]
         features, values = _encode_features(blocks)
@@ -82,7 +82,7 @@ class _ActionColumns:
     params: Mapping[str, NDArray[np.float64]]
 
     @classmethod
-    def of(cls, actions: Sequence[Action | None]) -> "_ActionColumns":
+    def of(cls, actions: Sequence[Action | None]) -> _ActionColumns:
         given = [action.params if action else {} for action in actions]
         keys = dict.fromkeys(key for params in given for key in params)
         return cls(
@@ -101,7 +101,7 @@ class _Block:
     legal: Sequence[tuple[str, ...] | None]
 
     @classmethod
-    def of(cls, steps: Sequence[Step]) -> "_Block":
+    def of(cls, steps: Sequence[Step]) -> _Block:
         percepts = [step.seen.percept for step in steps]
         names: set[str] = set().union(*percepts)
         return cls(

@@ -8,14 +8,14 @@ from math import exp, inf
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.action import Action
-from brain.episode import Situation
-from brain.explanation import Explanation
+from brain.core.action import Action
+from brain.core.episode import Situation
+from brain.core.explanation import Explanation
+from brain.core.model import Data, Model, legal_probabilities, likeliest
+from brain.core.policy import Decision
+from brain.core.schema import Schema
 from brain.learners.dataset import NO_ACTION
 from brain.learners.parameters import Parameters
-from brain.model import Data, Model, legal_probabilities, likeliest
-from brain.policy import Decision, Memory
-from brain.schema import Schema
 
 Floats = NDArray[np.float64]
 Row = list[float]
@@ -25,7 +25,7 @@ LARGEST = 1e50
 """Values are clipped to this before any arithmetic, so that squares stay finite."""
 
 
-class ScoringModel(Model[Memory]):
+class ScoringModel[Memory](Model[Memory]):
     """Plays the legal action of the highest score, with learned parameters."""
 
     def __init__(self, schema: Schema, parameters: Parameters, scored: Iterable[str] = ()) -> None:

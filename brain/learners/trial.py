@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from brain import training
-from brain.action import Action
-from brain.episode import Episode, Situation, Step
-from brain.model import AnyModel
-from brain.percept import Value
-from brain.policy import Decision, replay
+from brain.core.action import Action
+from brain.core.episode import Episode, Situation, Step
+from brain.core.model import AnyModel
+from brain.core.percept import Value
+from brain.core.policy import Decision, replay
 
 ACTIONS = ("dash", "left", "right", "wait")
 

@@ -7,10 +7,10 @@ from copy import deepcopy
 from itertools import zip_longest
 from math import isfinite
 
-from brain.agent import Turn
-from brain.client import Options
 from brain.playing.experts import open_expert
-from brain.world import World, WorldClient, situation
+from brain.runtime.agent import Turn
+from brain.runtime.client import Options
+from brain.runtime.world import World, WorldClient, situation
 
 _Moment = tuple[object, object, float]
 """What a world shows at one step: what is sensed, the scene and the score."""
@@ -69,7 +69,7 @@ def _same(these: list[_Moment], those: list[_Moment]) -> bool:
 def _is_plain(data: object) -> bool:
     try:
         json.dumps(data, allow_nan=False)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
     return True
 

@@ -2,12 +2,12 @@
 
 from dataclasses import asdict, dataclass, replace
 
-from brain.action import Action
-from brain.agent import Agent, LiveEpisode, Turn
-from brain.client import Client, Options, Outcome
-from brain.episode import Meta
+from brain.core.action import Action
+from brain.core.episode import Meta
+from brain.core.policy import Decision
 from brain.playing.corrections import CorrectedAgent
-from brain.policy import Decision
+from brain.runtime.agent import Agent, LiveEpisode, Turn
+from brain.runtime.client import Client, Options, Outcome
 
 
 def compare(

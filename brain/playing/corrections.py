@@ -9,14 +9,14 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from brain.action import Action
-from brain.agent import Agent, LiveEpisode, LocalAgent, Turn
-from brain.client import Client, Options, Outcome
-from brain.episode import Episode, Meta
-from brain.listening import ListenedAgent
-from brain.model import AnyModel
+from brain.core.action import Action
+from brain.core.episode import Episode, Meta
+from brain.core.model import AnyModel
+from brain.core.policy import Decision, chance
 from brain.playing.keyboard import Keyboard, play_until_quit
-from brain.policy import Decision, chance
+from brain.runtime.agent import Agent, LiveEpisode, LocalAgent, Turn
+from brain.runtime.client import Client, Options, Outcome
+from brain.runtime.listening import ListenedAgent
 from brain.traces.writer import TraceWriter
 
 

@@ -3,19 +3,17 @@
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
-from brain.action import Action
-from brain.agent import Agent, LocalAgent, Profile
-from brain.client import Client
-from brain.episode import Situation
-from brain.errors import BrainError, PolicyError, SettingError
-from brain.model import Model
+from brain.core.action import Action
+from brain.core.episode import Situation
+from brain.core.errors import BrainError, PolicyError, SettingError
+from brain.core.model import Model
+from brain.core.policy import AnyPolicy, Decision
 from brain.playing.keyboard import Keyboard
-from brain.policy import AnyPolicy, Decision
-from brain.sources import as_policy, import_policy, names_an_object, open_policy
-
-T = TypeVar("T")
+from brain.runtime.agent import Agent, LocalAgent, Profile
+from brain.runtime.client import Client
+from brain.runtime.sources import as_policy, import_policy, names_an_object, open_policy
 
 KEYBOARD = "keyboard"
 
@@ -67,7 +65,7 @@ class _Blamed:
     def advance(self, memory: Any, seen: Situation, taken: Action | None) -> Any:
         return self._call(self.policy.advance, memory, seen, taken)
 
-    def _call(self, method: Callable[..., T], *arguments: object) -> T:
+    def _call[T](self, method: Callable[..., T], *arguments: object) -> T:
         try:
             return method(*arguments)
         except BrainError as error:

@@ -8,12 +8,12 @@ from collections.abc import Collection
 from itertools import count
 from threading import Lock
 
-from brain.action import Action
-from brain.agent import Agent, LiveEpisode, Profile, StopPlaying, Turn
-from brain.client import Client, Options, Outcome
-from brain.episode import Meta
-from brain.errors import SchemaError
-from brain.policy import Decision
+from brain.core.action import Action
+from brain.core.episode import Meta
+from brain.core.errors import SchemaError
+from brain.core.policy import Decision
+from brain.runtime.agent import Agent, LiveEpisode, Profile, StopPlaying, Turn
+from brain.runtime.client import Client, Options, Outcome
 
 _ESCAPED_KEY = re.compile(r"\x1b[\[O][0-9;]*.")
 _ARROWS = {"A": "up", "B": "down", "C": "right", "D": "left"}

@@ -8,7 +8,7 @@ from itertools import pairwise
 from math import pi, sin
 from textwrap import wrap
 
-from brain.explanation import StateDiagram, Transition
+from brain.core.explanation import StateDiagram, Transition
 
 _COLOURS = ("#0b62c4", "#c2410c", "#15803d", "#9333ea", "#be123c", "#0e7490", "#a16207", "#475569")
 _INK = "#1e293b"

@@ -7,12 +7,12 @@ from typing import Any
 
 from markupsafe import Markup
 
-from brain.episode import Episode
+from brain.core.episode import Episode
+from brain.core.explanation import Explanation
+from brain.core.model import Model
+from brain.core.policy import AnyPolicy
 from brain.evaluation.curves import Curve, learning_curves
 from brain.evaluation.measures import Evaluation, Result
-from brain.explanation import Explanation
-from brain.model import Model
-from brain.policy import AnyPolicy
 from brain.reports.diagram import svg
 from brain.reports.pages import render
 from brain.training import fit
@@ -93,7 +93,7 @@ class _Chart:
     lines: dict[str, list[tuple[float, float, str]]]
 
 
-def _chart(curves: Sequence["Curve"], measure: str) -> _Chart:
+def _chart(curves: Sequence[Curve], measure: str) -> _Chart:
     points = [point for curve in curves for point in curve.points]
     sizes = sorted({point.steps for point in points})
     lowest = min(getattr(point, measure) for point in points)

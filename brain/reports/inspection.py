@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.columns import ColumnSteps
-from brain.episode import Episode
+from brain.core.columns import ColumnSteps
+from brain.core.episode import Episode
+from brain.core.schema import Feature
 from brain.learners.dataset import Dataset
-from brain.phrases import counted, some_of
-from brain.progress import track
 from brain.reports.memory_probe import probe_memory
-from brain.schema import Feature
+from brain.support.phrases import counted, some_of
+from brain.support.progress import track
 from brain.traces.suspects import suspects
 from brain.training import shared_meta
 
@@ -100,7 +100,7 @@ def _actions(dataset: Dataset) -> dict[str, Any]:
     return actions
 
 
-def tables(found: Mapping[str, Any]) -> Iterator["RenderableType"]:
+def tables(found: Mapping[str, Any]) -> Iterator[RenderableType]:
     from rich.text import Text
 
     yield Text(f"{_overview(found)}\n")
@@ -133,7 +133,7 @@ def tables(found: Mapping[str, Any]) -> Iterator["RenderableType"]:
         yield Text(_verdict(**found["memory"]))
 
 
-def _table(title: str, header: list[str], rows: list[list[str]]) -> "RenderableType":
+def _table(title: str, header: list[str], rows: list[list[str]]) -> RenderableType:
     from brain.reports.comparison import plain_table
 
     more = f" (the first {_MOST_ROWS} of {len(rows):,}; --json has all)"

@@ -15,8 +15,8 @@ from typing import Any
 
 import msgspec
 
-from brain.action import Action
-from brain.episode import Meta, Step
+from brain.core.action import Action
+from brain.core.episode import Meta, Step
 from brain.reports.pages import as_json, render
 from brain.reports.replay_page import drawings_of, step_data
 
@@ -56,7 +56,7 @@ class LiveView:
         self.url = f"http://127.0.0.1:{self.port}{self.path}"
         threading.Thread(target=self._server.serve_forever, args=[0.05], daemon=True).start()
 
-    def episode(self, *, meta: Meta | None = None, group: str | None = None) -> "_LiveEpisode":
+    def episode(self, *, meta: Meta | None = None, group: str | None = None) -> _LiveEpisode:
         episode = _LiveEpisode(self, next(self._numbers))
         episode.tell(meta=meta or {})
         return episode

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from brain.client import Outcome
+from brain.runtime.client import Outcome
 
 MOST_ROWS = 10
 

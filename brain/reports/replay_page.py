@@ -9,15 +9,15 @@ from typing import Any
 from markupsafe import Markup
 
 from brain import plugins
-from brain.action import EXACT_WITHIN, Action
-from brain.agent import Profile
-from brain.episode import Episode, Step
-from brain.errors import SettingError, TraceError
-from brain.model import Model
-from brain.phrases import counted
-from brain.policy import AnyPolicy, decide, replay
-from brain.progress import track
+from brain.core.action import EXACT_WITHIN, Action
+from brain.core.episode import Episode, Step
+from brain.core.errors import SettingError, TraceError
+from brain.core.model import Model
+from brain.core.policy import AnyPolicy, decide, replay
 from brain.reports.pages import embedded, render
+from brain.runtime.agent import Profile
+from brain.support.phrases import counted
+from brain.support.progress import track
 from brain.traces.line import step_fields
 from brain.traces.matching import require_match
 

@@ -5,7 +5,7 @@ import socket
 from ipaddress import ip_address
 from pathlib import Path
 
-from brain.errors import SettingError
+from brain.core.errors import SettingError
 
 DEFAULT_ADDRESS = "tcp://127.0.0.1:5555"
 

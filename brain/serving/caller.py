@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Raw
 
-from brain.action import Action
-from brain.agent import Agent, Profile, Turn
-from brain.episode import Meta, Situation
-from brain.errors import SettingError
-from brain.policy import Decision
+from brain.core.action import Action
+from brain.core.episode import Meta, Situation
+from brain.core.errors import SettingError
+from brain.core.policy import Decision
+from brain.runtime.agent import Agent, Profile, Turn
 from brain.serving.addresses import DEFAULT_ADDRESS
 from brain.serving.link import FINDING_SECONDS, Link
 from brain.serving.protocol import MAX_BATCH, VERSION, Message, accepted, encode
@@ -26,7 +26,7 @@ def connect(
     keys: str | os.PathLike[str] | None = None,
     explain: bool = False,
     timeout: float | None = None,
-) -> "RemoteAgent":
+) -> RemoteAgent:
     """Reach a `brain serve`.
 
     `model` names one of the server's models, and `keys` a client's folder from `brain keys`.

@@ -5,12 +5,12 @@ Each method changes the episode last, after all that can fail, so a refusal leav
 
 from typing import Any
 
-from brain.action import Action
-from brain.episode import Situation
-from brain.model import Model
-from brain.percept import Percept
-from brain.policy import AnyPolicy, Decision, decide
-from brain.schema import with_features
+from brain.core.action import Action
+from brain.core.episode import Situation
+from brain.core.model import Model
+from brain.core.percept import Percept
+from brain.core.policy import AnyPolicy, Decision, decide
+from brain.core.schema import with_features
 from brain.serving.models import Served
 from brain.serving.protocol import (
     Message,

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from copy import copy
 from dataclasses import dataclass
 
-from brain.errors import SchemaError
+from brain.core.errors import SchemaError
 from brain.serving.episode import ServedEpisode, taken_in
 from brain.serving.events import EventLog
 from brain.serving.models import Models, Served

@@ -15,7 +15,7 @@ import zmq
 from zmq.auth.certs import create_certificates, load_certificate
 from zmq.utils import z85
 
-from brain.errors import SettingError
+from brain.core.errors import SettingError
 
 _CLIENT_NAME = re.compile(r"\w[\w.-]{0,63}")
 
@@ -95,6 +95,6 @@ def _read(path: Path, hint: str) -> tuple[bytes, bytes]:
         keys = [public, secret or b""] if path.suffix == ".key_secret" else [public]
         if all(len(key) == 40 and set(key) <= set(z85.Z85CHARS) for key in keys):
             return public, secret or b""
-    except (OSError, ValueError):
+    except OSError, ValueError:
         pass
     raise SettingError(f"{path} is missing, or is not a key. Name {hint}.")

@@ -8,7 +8,7 @@ from time import monotonic
 
 import zmq
 
-from brain.errors import BrainError, SettingError
+from brain.core.errors import BrainError, SettingError
 from brain.serving.addresses import full_address, is_ipv6
 from brain.serving.protocol import Message, RequestError, accepted, decode, encode
 

@@ -7,20 +7,19 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
 
-from brain import modelfile
-from brain.action import Action
-from brain.agent import Profile
-from brain.episode import Situation
-from brain.errors import BrainError
-from brain.model import Model
-from brain.percept import Percept
-from brain.policy import AnyPolicy, Decision, Reactive
+from brain.core.action import Action
+from brain.core.episode import Situation
+from brain.core.errors import BrainError
+from brain.core.model import Model
+from brain.core.percept import Percept
+from brain.core.policy import AnyPolicy, Decision, Reactive
+from brain.runtime.agent import Profile
+from brain.runtime.sources import as_policy, import_policy, names_an_object
 from brain.serving.protocol import Message, RequestError, name_in
-from brain.sources import as_policy, import_policy, names_an_object
+from brain.storage import modelfile
 
-Source: TypeAlias = str | os.PathLike[str] | AnyPolicy | Callable[[Percept], object]
+type Source = str | os.PathLike[str] | AnyPolicy | Callable[[Percept], object]
 """A model file, `package.module:object`, a policy, or a function of the percept."""
 
 log = logging.getLogger(__name__)

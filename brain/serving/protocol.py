@@ -1,12 +1,12 @@
 """The wire's encoding, limits and refusals, which both of its ends share."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 import msgpack
 import msgspec
 
-from brain.errors import BrainError, SettingError
+from brain.core.errors import BrainError, SettingError
 from brain.traces.line import plain_data
 
 VERSION = 1
@@ -15,9 +15,9 @@ MAX_NAME = 256
 MAX_NESTING = 32
 MAX_BATCH = 10_000
 
-Message: TypeAlias = dict[str, Any]
+type Message = dict[str, Any]
 
-Code: TypeAlias = Literal[
+type Code = Literal[
     "bad_request",
     "too_large",
     "too_many_episodes",
@@ -76,7 +76,7 @@ def decode(raw: bytes) -> Any:
         return msgpack.unpackb(raw, strict_map_key=False, max_ext_len=0)
     except msgpack.StackError:
         raise _too_deep("the message") from None
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise RequestError(
             "bad_request",
             "the message is not one msgpack value without extension types. "

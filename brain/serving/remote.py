@@ -6,10 +6,10 @@ from time import monotonic
 
 from msgspec import Raw
 
-from brain.action import Action
-from brain.agent import LiveEpisode, Turn
-from brain.errors import BrainError
-from brain.policy import Decision
+from brain.core.action import Action
+from brain.core.errors import BrainError
+from brain.core.policy import Decision
+from brain.runtime.agent import LiveEpisode, Turn
 from brain.serving.link import Link
 from brain.serving.protocol import Message, RequestError, accepted, decode, encode
 from brain.traces.line import action_fields, turn_fields

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import asdict
 from time import perf_counter
 
-from brain.errors import SchemaError, TraceError
+from brain.core.errors import SchemaError, TraceError
 from brain.serving import protocol
 from brain.serving.episodes import Episodes
 from brain.serving.events import EventLog
@@ -55,7 +55,7 @@ class Service:
     def _reply(self, raw: bytes, now: float, operations: Collection[str]) -> Message:
         try:
             known = decode_shortcut(raw)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             known = None
         try:
             if type(known) is PlainAct and (reply := self._episodes.carry_on(known, raw, now)):

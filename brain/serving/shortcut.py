@@ -4,14 +4,14 @@ Whatever does not fit them, right or wrong, goes the long way, which explains it
 """
 
 import sys
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 from msgspec import Meta, Raw, Struct, msgpack
 
-from brain.percept import MAX_FEATURES
+from brain.core.percept import MAX_FEATURES
 
-_Finite: TypeAlias = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
-_Whole: TypeAlias = Annotated[int, Meta(le=2**63 - 1)]
+type _Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
+type _Whole = Annotated[int, Meta(le=2**63 - 1)]
 
 
 class PlainAct(Struct, tag_field="op", tag="act", forbid_unknown_fields=True, gc=False):

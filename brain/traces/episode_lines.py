@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from brain.columns import ColumnSteps
-from brain.episode import Episode
+from brain.core.columns import ColumnSteps
+from brain.core.episode import Episode
 from brain.traces.line import step_fields
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from brain import plugins
-from brain.errors import TraceError
-from brain.phrases import some_of
+from brain.core.errors import TraceError
+from brain.support.phrases import some_of
 from brain.traces.reader import Reader
 
 _PROSE = re.compile(r"(read_?me|licen[cs]e|copying|changelog)(\W|$)|notes?\.txt$", re.IGNORECASE)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from brain.errors import SettingError
-from brain.phrases import some_of
+from brain.core.errors import SettingError
+from brain.support.phrases import some_of
 from brain.traces.runs import Run
 from brain.traces.spellings import name_key
 

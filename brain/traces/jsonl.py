@@ -9,11 +9,11 @@ from typing import Literal
 
 import msgspec
 
-from brain.episode import Episode
-from brain.errors import SchemaError, TraceError
-from brain.phrases import some_of
-from brain.progress import track
-from brain.settings import setting
+from brain.core.episode import Episode
+from brain.core.errors import SchemaError, TraceError
+from brain.core.settings import setting
+from brain.support.phrases import some_of
+from brain.support.progress import track
 from brain.traces.files import suffix_of
 from brain.traces.ignoring import drop_features
 from brain.traces.mending import mend
@@ -85,7 +85,7 @@ class _Parser:
         for number, line in enumerate(lines, 1):
             try:
                 yield number, _decode(line)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 text = line.strip()
                 if not text or text.startswith(ASIDES):
                     continue
@@ -111,7 +111,7 @@ class _Parser:
                 f"{self.path}, line {number + error.lineno - 1}, column {error.colno}: this is "
                 f"not JSON: {error.msg}. Mend or remove it; each line holds one whole step."
             ) from None
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise TraceError(f"{where}: a value is too long or too deep. Remove it.") from None
         return value
 

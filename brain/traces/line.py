@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from brain.action import Action
-from brain.agent import Turn
-from brain.episode import Situation, Step
-from brain.errors import SchemaError
-from brain.percept import flatten
+from brain.core.action import Action
+from brain.core.episode import Situation, Step
+from brain.core.errors import SchemaError
+from brain.core.percept import flatten
+from brain.runtime.agent import Turn
 
 FORMAT_VERSION = 1
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from brain.agent import Profile
-from brain.episode import Episode, Step
-from brain.errors import SchemaError
-from brain.percept import Value
-from brain.phrases import some_of
-from brain.schema import with_features
+from brain.core.episode import Episode, Step
+from brain.core.errors import SchemaError
+from brain.core.percept import Value
+from brain.core.schema import with_features
+from brain.runtime.agent import Profile
+from brain.support.phrases import some_of
 
 _WAY_OUT = "Read them with the options that it was trained with."
 

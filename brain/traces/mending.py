@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import isnan
 
-from brain.action import Action
-from brain.episode import Episode, Step
-from brain.percept import Value
-from brain.phrases import some_of
-from brain.schema import as_number
+from brain.core.action import Action
+from brain.core.episode import Episode, Step
+from brain.core.percept import Value
+from brain.core.schema import as_number
+from brain.support.phrases import some_of
 from brain.traces.runs import Run
 from brain.traces.spellings import (
     are_two_symbols,
@@ -50,7 +50,7 @@ class _Changes:
         return bool(self.names or self.actions or self.values)
 
     @classmethod
-    def to_usual_spellings(cls, files: Sequence[_Census]) -> "_Changes":
+    def to_usual_spellings(cls, files: Sequence[_Census]) -> _Changes:
         names = respellings([file.features for file in files], _side_by_side, name_key)
         changes = cls(names, respellings([file.actions for file in files], _side_by_side))
         note_respellings(names | changes.actions)

@@ -10,9 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
 
-from brain.episode import Episode
-from brain.errors import TraceError
-from brain.progress import track
+from brain.core.episode import Episode
+from brain.core.errors import TraceError
+from brain.support.progress import track
 
 log = logging.getLogger(__name__)
 

@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from brain.episode import Episode
-from brain.errors import SettingError, TraceError
-from brain.phrases import counted, some_of
-from brain.settings import configure, fields_of, setting_name
+from brain.core.episode import Episode
+from brain.core.errors import SettingError, TraceError
+from brain.core.settings import configure, fields_of, setting_name
+from brain.support.phrases import counted, some_of
 from brain.traces import files
 from brain.traces.ignoring import NothingToIgnoreError, without_ignoring
 from brain.traces.mending import reconciled
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 def read(
-    *traces: "str | os.PathLike[str] | DataFrame", options: Mapping[str, object] | None = None
+    *traces: str | os.PathLike[str] | DataFrame, options: Mapping[str, object] | None = None
 ) -> list[Episode]:
     """The episodes of files, folders or pandas data frames. `options` are those of `--read`."""
     given = {setting_name(key): value for key, value in (options or {}).items()}
@@ -38,7 +38,7 @@ def read(
         return _read_frames(frames, given) if frames else _read_paths(paths, given)
 
 
-def _read_frames(frames: Sequence["DataFrame"], given: Mapping[str, object]) -> list[Episode]:
+def _read_frames(frames: Sequence[DataFrame], given: Mapping[str, object]) -> list[Episode]:
     from brain.traces.tables.frames import grid_of_frame
     from brain.traces.tables.options import Options
     from brain.traces.tables.understanding import episodes_in

@@ -7,11 +7,11 @@ from functools import lru_cache
 from math import isnan
 from typing import Any
 
-from brain.action import Action, action_name
-from brain.episode import Episode, Situation, Step
-from brain.errors import SchemaError
-from brain.percept import flatten
-from brain.schema import as_number
+from brain.core.action import Action, action_name
+from brain.core.episode import Episode, Situation, Step
+from brain.core.errors import SchemaError
+from brain.core.percept import flatten
+from brain.core.schema import as_number
 from brain.traces.line import FORMAT_VERSION, turn_from
 
 log = logging.getLogger(__name__)
@@ -64,14 +64,14 @@ class Run:
         if line.get("group") is not None:
             self.group = _label(line["group"], "group")
 
-    def continues(self, earlier: "Run") -> bool:
+    def continues(self, earlier: Run) -> bool:
         """People number their own runs afresh in each file, but our ids are random."""
         return self.recorded or (
             (self.name == earlier.name or self.source != earlier.source)
             and all(earlier.steps.get(number, step) == step for number, step in self.steps.items())
         )
 
-    def absorb(self, later: "Run") -> None:
+    def absorb(self, later: Run) -> None:
         """Of a step that was written twice, the later is the one that the client heard of."""
         self.steps |= later.steps
         self.taken |= later.taken

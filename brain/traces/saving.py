@@ -11,14 +11,14 @@ from pathlib import Path
 
 import msgspec
 
-from brain.episode import Episode
-from brain.errors import TraceError
-from brain.progress import track
+from brain.core.episode import Episode
+from brain.core.errors import TraceError
+from brain.support.progress import track
+from brain.support.whole_file import whole_file
 from brain.traces.episode_lines import episode_fields, lines_of
 from brain.traces.files import suffix_of
 from brain.traces.line import FORMAT_VERSION
 from brain.traces.tables.writer import as_table
-from brain.whole_file import whole_file
 
 _LINES_AT_ONCE = 1000
 

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
-from brain.phrases import some_of
-from brain.schema import loose_name
+from brain.core.schema import loose_name
+from brain.support.phrases import some_of
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ from math import isnan
 from statistics import median
 from typing import Literal, NamedTuple
 
-from brain.episode import Episode, Step
-from brain.percept import Value
-from brain.schema import as_number
+from brain.core.episode import Episode, Step
+from brain.core.percept import Value
+from brain.core.schema import as_number
 
 _FEWEST_STEPS = 12
 _MOST_STEPS = 1000

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from brain.errors import SettingError, TraceError
+from brain.core.errors import SettingError, TraceError
 from brain.traces.reader import read_bytes
 
 ASIDES = ("#", "//", "```")

@@ -10,9 +10,9 @@ from typing import Any
 
 import msgspec
 
-from brain.action import Action
-from brain.episode import Meta, Step
-from brain.errors import TraceError
+from brain.core.action import Action
+from brain.core.episode import Meta, Step
+from brain.core.errors import TraceError
 from brain.traces.line import FORMAT_VERSION, action_fields, plain_data, step_fields
 
 _encode = msgspec.json.Encoder(enc_hook=plain_data).encode
@@ -39,7 +39,7 @@ class TraceWriter:
                 f"{folder}: cannot record there: {error.strerror}. Name a folder you can write to."
             ) from error
 
-    def episode(self, *, meta: Meta | None = None, group: str | None = None) -> "EpisodeWriter":
+    def episode(self, *, meta: Meta | None = None, group: str | None = None) -> EpisodeWriter:
         return EpisodeWriter(self, str(next(self._numbers)), meta, group, new_run_id())
 
     def append(self, fields: dict[str, Any]) -> None:

@@ -23,7 +23,7 @@ class Board:
     hands: tuple[int, ...]
 
     @classmethod
-    def dealt(cls, number: int, seed: int) -> "Board":
+    def dealt(cls, number: int, seed: int) -> Board:
         """A random deal, with the dealer and vulnerability of its number (Law 2)."""
         deck = Random(f"{seed} {number}").sample(range(52), 52)
         rounds, dealer = divmod(number - 1, 4)
@@ -147,7 +147,7 @@ class Game:
         hands[seat] = hand
         self.board = replace(self.board, hands=tuple(hands))
 
-    def seen_by(self, seat: int) -> "Game":
+    def seen_by(self, seat: int) -> Game:
         """A copy with only this seat's hand and, after the opening lead, dummy's."""
         dummy = self.contract.dummy if self.contract is not None and self.cards else seat
         board = self.board

@@ -5,15 +5,15 @@ from functools import reduce
 from itertools import accumulate, compress, islice, product
 from math import prod
 from operator import getitem
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 
 from brain import Action, Percept, PolicyError, SettingError, flatten
 
-Space: TypeAlias = spaces.Space[Any]
-Path: TypeAlias = tuple[str | int, ...]
+type Space = spaces.Space[Any]
+type Path = tuple[str | int, ...]
 
 MOST_ACTIONS = 10_000
 CONTINUOUS = "act"

@@ -41,7 +41,7 @@ class Habits:
         return {"client": "soccer", **asdict(self)}
 
     @classmethod
-    def of(cls, meta: Meta) -> "Habits":
+    def of(cls, meta: Meta) -> Habits:
         given: dict[str, Any] = {f.name: meta[f.name] for f in fields(cls) if f.name in meta}
         for name, value in given.items():
             if type(value) is not type(getattr(cls, name)) or value not in _ALLOWED[name]:

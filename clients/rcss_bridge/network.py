@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from math import inf
 from time import monotonic
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 from brain import BrainError, SettingError
 
-Address: TypeAlias = tuple[str, int]
+type Address = tuple[str, int]
 
 LOOPBACK = "127.0.0.1"
 DEFAULT_PORT = 6000

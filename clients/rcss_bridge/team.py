@@ -28,7 +28,7 @@ class Team:
     """The shirt number that joins as the goalie."""
 
     @classmethod
-    def of(cls, name: str, agent: Agent, size: int, **chosen: Any) -> "Team":
+    def of(cls, name: str, agent: Agent, size: int, **chosen: Any) -> Team:
         """With the habits in the agent's meta, but for any that are `chosen`."""
         require_fit(agent.profile, "soccer", FEATURES, BODY_COMMANDS)
         meta = {**agent.profile.meta, **{k: v for k, v in chosen.items() if v is not None}}

@@ -5,11 +5,10 @@ from itertools import product
 from math import ceil
 from pathlib import Path
 from random import Random
-from typing import TypeAlias
 
 from brain import SettingError
 
-Square: TypeAlias = tuple[int, int]
+type Square = tuple[int, int]
 """Column and row, from the top left."""
 
 WALL, DIRT, START, FLOOR = "#", "*", "@", "."

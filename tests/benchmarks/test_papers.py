@@ -52,6 +52,10 @@ def test_a_folder_without_the_data_is_an_error(tmp_path):
     assert "holds none of the authors' data" in done.output
 
 
+def test_table_5_2_is_met_on_the_authors_data(data):
+    assert "4 of 4 figures" in papers(data, "--table", "5.2").output
+
+
 def test_the_dirt_counter_first_turns_as_the_thesis_says():
     runs = [[step.action.name for step in run.steps] for run in SOURCES["dirt-count"].generate()]
     turns = [[name for name in run if name in ("left", "right")] for run in runs]

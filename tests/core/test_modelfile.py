@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import brain
-from brain import Action, Episode, ModelError, Situation, Step, modelfile
+from brain import Action, Episode, ModelError, Situation, Step
+from brain.storage import modelfile
 
 
 @pytest.fixture(scope="module")

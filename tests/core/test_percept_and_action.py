@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brain import Action, SchemaError, Situation, flatten
-from brain.percept import MAX_FEATURES
-from brain.schema import with_features
+from brain.core.percept import MAX_FEATURES
+from brain.core.schema import with_features
 
 scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=4)
 anything = st.recursive(

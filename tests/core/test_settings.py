@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brain import SettingError, setting
-from brain.settings import configure, fields_of
+from brain.core.settings import configure, fields_of
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ import pytest
 
 import brain
 from brain import Action, Decision, Explanation, plugins
+from brain.core.model import legal_probabilities, likeliest
 from brain.learners import checks
 from brain.learners.checks import CHECKS, BrokenPromiseError, Trial, check_learner, heavy_imports
-from brain.model import legal_probabilities, likeliest
 
 trial_of = cache(Trial)
 IN_THIS_PROCESS = [

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brain import Action, Dataset, Episode, Situation, Step
-from brain.columns import ColumnSteps
+from brain.core.columns import ColumnSteps
 
 values = st.none() | st.booleans() | st.sampled_from([0, 1, 2.5, "1", "red", "Red", "TRUE"])
 percepts = st.dictionaries(st.sampled_from("abc"), values)

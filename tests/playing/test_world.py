@@ -6,7 +6,7 @@ import brain
 from brain import Action, LocalAgent, Reactive, Situation, World, WorldClient
 from brain.clients.vacuum.client import VacuumClient
 from brain.clients.vacuum.world import FEATURES
-from brain.world import episode_seed
+from brain.runtime.world import episode_seed
 
 
 class Dice(World):

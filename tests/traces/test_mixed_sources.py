@@ -43,7 +43,7 @@ def test_recordings_in_a_clients_own_spelling_add_to_the_table(sheet, model, tmp
 
     retrained = brain.train(brain.read(sheet, tmp_path / "out", options={"ignore": "time"}))
     assert retrained.schema == model.schema
-    assert retrained.schema.features[1] == brain.schema.Feature("Depth", "number")
+    assert retrained.schema.features[1] == brain.core.schema.Feature("Depth", "number")
     with pytest.raises(brain.SettingError, match="'tide'"):
         brain.read(sheet, tmp_path / "out", options={"ignore": "tide"})
 

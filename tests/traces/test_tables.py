@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import brain
-from brain.schema import loose_name
+from brain.core.schema import loose_name
 from tests.traces.plain import actions, column, steps_of
 
 pytestmark = pytest.mark.usefixtures("either_parser")

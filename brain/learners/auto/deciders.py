@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import sqrt
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from brain.learners.rules.condition import Row, finite
 from brain.learners.rules.derived import Derived, derived_from_data
@@ -12,7 +12,7 @@ from brain.learners.rules.tree import Tree
 if TYPE_CHECKING:
     from brain.learners.rules.estimator import Estimator
 
-Odds: TypeAlias = tuple[Sequence[float], int | None, Sequence[int]]
+type Odds = tuple[Sequence[float], int | None, Sequence[int]]
 """Each variant's share; the variant that has more than half, if any; and those that the expert
 picks among at random here, which slips are not."""
 
@@ -39,7 +39,7 @@ class Rules:
         ranked = sorted(leaf.counts, key=lambda label: -leaf.counts[label])
         return ranked[:1] + [label for label in ranked[1:] if leaf.counts[label] > max(least, 4)]
 
-    def without_chance(self) -> "Rules":
+    def without_chance(self) -> Rules:
         return Rules(self.tree, self.variants, None, self.derived)
 
     def columns(self) -> set[int]:
@@ -55,7 +55,7 @@ class Rules:
 class Smooth:
     """An estimator, for an expert that no short rules describe."""
 
-    estimator: "Estimator"
+    estimator: Estimator
     floor: float | None
     accuracy: float
     """On steps that it was not fitted to."""
@@ -66,7 +66,7 @@ class Smooth:
         shares, floor = self.estimator.outputs(row), self.floor
         return _odds(shares, [at for at, p in enumerate(shares) if p > floor] if floor else ())
 
-    def without_chance(self) -> "Smooth":
+    def without_chance(self) -> Smooth:
         return replace(self, floor=None)
 
     def columns(self) -> set[int]:
@@ -82,7 +82,7 @@ def _odds(shares: Sequence[float], choices: Sequence[int]) -> Odds:
     return shares, shares.index(most) if most > 0.5 else None, choices if len(choices) > 1 else ()
 
 
-Decider: TypeAlias = Rules | Smooth
+type Decider = Rules | Smooth
 
 
 def decider_from_data(data: Any, variants: int) -> Decider:

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from brain.action import Action
-from brain.explanation import Explanation
+from brain.core.action import Action
+from brain.core.explanation import Explanation
+from brain.core.schema import Schema
 from brain.learners.auto.deciders import Decider, Rules
 from brain.learners.auto.registers import Delay, Register
 from brain.learners.auto.remembering import diagram, sentence
@@ -12,8 +13,7 @@ from brain.learners.auto.wording import AutoWords
 from brain.learners.parameters.variant import Variant
 from brain.learners.rules.condition import Condition, Row
 from brain.learners.rules.tree import Tree
-from brain.phrases import listed
-from brain.schema import Schema
+from brain.support.phrases import listed
 
 _MOST_LISTED_DELAYS = 6
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from brain.core.schema import Schema
 from brain.learners.auto.choosing import better_estimator, fit_rules
 from brain.learners.auto.deciders import Rules
 from brain.learners.auto.model import AutoModel
@@ -13,7 +14,6 @@ from brain.learners.parameters.fitting import aimed, settled_tree, with_inputs_f
 from brain.learners.parameters.formula import Regression
 from brain.learners.parameters.labelling import find_variants
 from brain.learners.rules.table import Table, Targets
-from brain.schema import Schema
 
 
 def finish(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from brain.episode import Episode
+from brain.core.episode import Episode
 from brain.learners.auto.finishing import finish
 from brain.learners.auto.model import AutoModel
 from brain.learners.auto.preparing import labelled, problem_of, sample_rows

@@ -7,7 +7,7 @@ registers. Negative columns describe the action taken, and so exist only after t
 from dataclasses import dataclass
 from functools import cached_property
 
-from brain.schema import Schema
+from brain.core.schema import Schema
 
 ACTION = -1
 

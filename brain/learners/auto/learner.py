@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from brain.episode import Episode
+from brain.core.episode import Episode
+from brain.core.model import AnyModel, Data, Learner
+from brain.core.schema import Schema
 from brain.learners.auto.model import AutoModel
-from brain.model import AnyModel, Data, Learner
-from brain.schema import Schema
 
 _SAMPLED_EPISODES = 20
 _SAMPLED_STEPS = 100

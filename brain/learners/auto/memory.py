@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from math import nan
-from typing import Any, TypeAlias
+from typing import Any
 
-from brain.action import Action
-from brain.episode import Situation
+from brain.core.action import Action
+from brain.core.episode import Situation
 from brain.learners.auto.layout import ACTION, Layout
 from brain.learners.auto.registers import Register, Values, Variable
 
-States: TypeAlias = tuple[Any, ...]
+type States = tuple[Any, ...]
 
 
 class Mind:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from brain.episode import Episode
+from brain.core.episode import Episode
+from brain.core.model import AnyModel, Data, Learner
+from brain.core.schema import Schema
 from brain.learners.auto.model import AutoModel
-from brain.model import AnyModel, Data, Learner
-from brain.schema import Schema
 
 
 @dataclass(frozen=True)

@@ -2,24 +2,24 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
-from brain.action import Action
-from brain.episode import Situation
-from brain.explanation import Explanation
+from brain.core.action import Action
+from brain.core.episode import Situation
+from brain.core.explanation import Explanation
+from brain.core.model import Data, Model, legal_probabilities, likeliest
+from brain.core.policy import Decision, chance
+from brain.core.schema import Schema
 from brain.learners.auto.deciders import Decider, Odds, decider_from_data
 from brain.learners.auto.layout import Layout
 from brain.learners.auto.memory import Mind, States
 from brain.learners.auto.registers import Register, Values, register_from_data
 from brain.learners.parameters.variant import Variant
-from brain.model import Data, Model, legal_probabilities, likeliest
-from brain.policy import Decision, chance
-from brain.schema import Schema
 
 if TYPE_CHECKING:
     from brain.learners.auto.explaining import Explainer
 
-Memory: TypeAlias = tuple[int, int, States]
+type Memory = tuple[int, int, States]
 """The episode's seed, the step, and the state of each register."""
 
 
@@ -79,7 +79,7 @@ class AutoModel(Model[Memory]):
         return self._explainer.explanation()
 
     @cached_property
-    def _explainer(self) -> "Explainer":
+    def _explainer(self) -> Explainer:
         from brain.learners.auto.explaining import Explainer  # most servers are never asked
 
         return Explainer(self.schema, self.variants, self.mind.registers, self.decider)
@@ -124,7 +124,7 @@ class AutoModel(Model[Memory]):
         }
 
     @classmethod
-    def from_data(cls, schema: Schema, data: Data) -> "AutoModel":
+    def from_data(cls, schema: Schema, data: Data) -> AutoModel:
         variants = [Variant.from_data(schema, each) for each in data["variants"]]
         registers = [register_from_data(each) for each in data["registers"]]
         return cls(schema, variants, registers, decider_from_data(data["decider"], len(variants)))

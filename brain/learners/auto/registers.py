@@ -8,15 +8,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import inf, isinf, nan
 from operator import index
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from brain.learners.rules.condition import Condition, finite
 
-Values: TypeAlias = dict[int, float]
-Event: TypeAlias = tuple[Condition, ...]
+type Values = dict[int, float]
+type Event = tuple[Condition, ...]
 """Conditions that must all hold. With none, it happens at every step."""
 
-Operation: TypeAlias = Literal["set", "add", "times", "max", "min"]
+type Operation = Literal["set", "add", "times", "max", "min"]
 OPERATIONS: tuple[Operation, ...] = ("set", "add", "times", "max", "min")
 LONGEST_DELAY = 1000
 
@@ -44,7 +44,7 @@ class Update:
         return [[each.to_data() for each in self.when], self.op, self.amount, self.source]
 
     @classmethod
-    def from_data(cls, data: Any) -> "Update":
+    def from_data(cls, data: Any) -> Update:
         when, op, amount, source = data
         column = None if source is None else index(source)
         return cls(_event_from_data(when), OPERATIONS[OPERATIONS.index(op)], finite(amount), column)
@@ -75,7 +75,7 @@ class Variable:
         sources = {update.source for update in self.updates if update.source is not None}
         return (sources | {each.column for each in self.conditions()}) - {self.column}
 
-    def swapped(self, old: Condition, new: Condition) -> "Variable":
+    def swapped(self, old: Condition, new: Condition) -> Variable:
         def swap(updates: tuple[Update, ...]) -> tuple[Update, ...]:
             return tuple(replace(each, when=_swapped(each.when, old, new)) for each in updates)
 
@@ -126,7 +126,7 @@ class Variable:
         }
 
     @classmethod
-    def from_data(cls, data: Any) -> "Variable":
+    def from_data(cls, data: Any) -> Variable:
         before, after = (tuple(map(Update.from_data, data[key])) for key in ("before", "after"))
         low, high = map(float, data["limits"])
         start, modulus = float(data["start"]), finite(data["modulus"])
@@ -156,7 +156,7 @@ class Delay:
     def columns(self) -> set[int]:
         return {self.source, *(condition.column for condition in self.when)}
 
-    def swapped(self, old: Condition, new: Condition) -> "Delay":
+    def swapped(self, old: Condition, new: Condition) -> Delay:
         return replace(self, when=_swapped(self.when, old, new))
 
     def read(self, state: tuple[float, ...], row: Values) -> float:
@@ -171,7 +171,7 @@ class Delay:
         return {"kind": "delay", **numbers, "when": when}
 
     @classmethod
-    def from_data(cls, data: Any) -> "Delay":
+    def from_data(cls, data: Any) -> Delay:
         column, source, steps = (index(data[key]) for key in ("column", "source", "steps"))
         if not 0 < steps <= LONGEST_DELAY:
             raise ValueError("a delay's length is wrong")
@@ -201,7 +201,7 @@ class Machine:
     def columns(self) -> set[int]:
         return {test.column for test in self.tests}
 
-    def swapped(self, old: Condition, new: Condition) -> "Machine":
+    def swapped(self, old: Condition, new: Condition) -> Machine:
         return replace(self, tests=_swapped(self.tests, old, new))
 
     def read(self, state: int, row: Values) -> float:
@@ -221,7 +221,7 @@ class Machine:
         return {"kind": "machine", "column": self.column, "tests": tests, "moves": self.moves}
 
     @classmethod
-    def from_data(cls, data: Any) -> "Machine":
+    def from_data(cls, data: Any) -> Machine:
         moves = tuple((index(bits), tuple(map(index, to))) for bits, to in data["moves"])
         size = len(moves[0][1])
         if not size or any(len(to) != size or min(to) < 0 or max(to) >= size for _, to in moves):
@@ -229,7 +229,7 @@ class Machine:
         return cls(index(data["column"]), _event_from_data(data["tests"]), moves)
 
 
-Register: TypeAlias = Variable | Delay | Machine
+type Register = Variable | Delay | Machine
 _KINDS: Mapping[str, type[Register]] = {"variable": Variable, "delay": Delay, "machine": Machine}
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from math import isfinite
 
-from brain.explanation import StateDiagram, Transition
+from brain.core.explanation import StateDiagram, Transition
 from brain.learners.auto.layout import ACTION
 from brain.learners.auto.registers import Delay, Event, Machine, Register, Update, Variable
 from brain.learners.auto.wording import stored_column
 from brain.learners.rules.condition import Condition
 from brain.learners.rules.wording import Words, number
-from brain.phrases import listed
+from brain.support.phrases import listed
 
 _MOST_STATES = 12
 _VERBS = {

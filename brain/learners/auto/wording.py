@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import chain, count
 
+from brain.core.schema import Schema
 from brain.learners.auto.layout import ACTION, Layout
 from brain.learners.auto.registers import Delay, Machine, Register, Variable
 from brain.learners.rules.condition import Condition
 from brain.learners.rules.derived import Both, Derived, Sum
 from brain.learners.rules.wording import Words
-from brain.schema import Schema
 
 
 class AutoWords(Words):

@@ -6,26 +6,26 @@ from math import log
 
 import numpy as np
 
-from brain.action import Action
-from brain.episode import Episode, Situation
-from brain.explanation import Explanation
+from brain.core.action import Action
+from brain.core.episode import Episode, Situation
+from brain.core.explanation import Explanation
+from brain.core.model import Data, Learner
+from brain.core.schema import Schema
 from brain.learners.dataset import Dataset
 from brain.learners.parameters import Parameters
 from brain.learners.scoring import Row, ScoringModel, shares, stored
-from brain.model import Data, Learner
-from brain.schema import Schema
 
 
 @dataclass(frozen=True)
 class Majority(Learner):
     suits = "A baseline: always the commonest legal action."
 
-    def fit(self, episodes: Sequence[Episode], *, seed: int) -> "MajorityModel":
+    def fit(self, episodes: Sequence[Episode], *, seed: int) -> MajorityModel:
         dataset = Dataset.of(episodes)
         counts = np.bincount(dataset.lessons.codes[dataset.examples]).tolist()
         return MajorityModel(dataset.schema, Parameters.fit(dataset), counts)
 
-    def load(self, schema: Schema, data: Data) -> "MajorityModel":
+    def load(self, schema: Schema, data: Data) -> MajorityModel:
         counts = stored(data, "counts", len(schema.actions), at_least=1).tolist()
         return MajorityModel(schema, Parameters.from_data(schema, data["parameters"]), counts)
 

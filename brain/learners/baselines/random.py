@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from brain.action import Action
-from brain.episode import Episode, Situation
-from brain.explanation import Explanation
+from brain.core.action import Action
+from brain.core.episode import Episode, Situation
+from brain.core.explanation import Explanation
+from brain.core.model import Data, Learner
+from brain.core.policy import Decision, chance
+from brain.core.schema import Schema
 from brain.learners.dataset import Dataset
 from brain.learners.parameters import Parameters
 from brain.learners.scoring import Row, ScoringModel
-from brain.model import Data, Learner
-from brain.policy import Decision, chance
-from brain.schema import Schema
 
 SeedAndStep = tuple[int, int]
 
@@ -20,11 +20,11 @@ SeedAndStep = tuple[int, int]
 class Random(Learner):
     suits = "A baseline: any legal action, by chance."
 
-    def fit(self, episodes: Sequence[Episode], *, seed: int) -> "RandomModel":
+    def fit(self, episodes: Sequence[Episode], *, seed: int) -> RandomModel:
         dataset = Dataset.of(episodes)
         return RandomModel(dataset.schema, Parameters.fit(dataset))
 
-    def load(self, schema: Schema, data: Data) -> "RandomModel":
+    def load(self, schema: Schema, data: Data) -> RandomModel:
         return RandomModel(schema, Parameters.from_data(schema, data["parameters"]))
 
 

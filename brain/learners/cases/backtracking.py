@@ -15,6 +15,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from brain.core.settings import setting
 from brain.learners.cases.casebase import START, length, ranks
 from brain.learners.cases.index import nearest_percepts
 from brain.learners.cases.learner import CaseBased
@@ -29,8 +30,7 @@ from brain.learners.cases.retrieval import (
     rounded,
 )
 from brain.learners.cases.similarity import Floats, Ints
-from brain.phrases import counted
-from brain.settings import setting
+from brain.support.phrases import counted
 
 
 def _threshold(about: str) -> float:

@@ -9,6 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
+from brain.core.model import Data
+from brain.core.schema import Schema
 from brain.learners.cases.similarity import (
     LARGEST,
     UNOBSERVED,
@@ -18,8 +20,6 @@ from brain.learners.cases.similarity import (
 )
 from brain.learners.dataset import NO_ACTION, Dataset
 from brain.learners.scoring import stored
-from brain.model import Data
-from brain.schema import Schema
 
 START = -2
 """The percept or action of a time before the episode began."""
@@ -39,7 +39,7 @@ class Casebase:
     """Each step's number in its episode."""
 
     @classmethod
-    def of(cls, dataset: Dataset) -> "Casebase":
+    def of(cls, dataset: Dataset) -> Casebase:
         lengths = np.diff(dataset.bounds)
         return cls(
             *_distinct(comparable_rows(dataset.values)),
@@ -54,12 +54,12 @@ class Casebase:
         """The rows that are cases."""
         return np.flatnonzero(self.lessons != NO_ACTION)
 
-    def only(self, cases: Ints) -> "Casebase":
+    def only(self, cases: Ints) -> Casebase:
         lessons = np.full_like(self.lessons, NO_ACTION)
         lessons[cases] = self.lessons[cases]
         return replace(self, lessons=lessons)
 
-    def trimmed(self, n: int, weights: Floats) -> "Casebase":
+    def trimmed(self, n: int, weights: Floats) -> Casebase:
         """Without what is never compared: features of no weight, and steps beyond `n` elements."""
         rows = np.arange(self.cases[-1] + 1)
         next_case = self.cases[np.searchsorted(self.cases, rows)]
@@ -94,7 +94,7 @@ class Casebase:
         return {"percepts": self.percepts} | {k: v.astype(np.int32) for k, v in by_step.items()}
 
     @classmethod
-    def from_data(cls, schema: Schema, data: Data) -> "Casebase":
+    def from_data(cls, schema: Schema, data: Data) -> Casebase:
         shape, steps = (len(data["percepts"]), len(schema.features)), len(data["seen"])
 
         def column(name: str, low: int, high: int) -> Ints:

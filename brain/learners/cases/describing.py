@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from brain.core.schema import Feature, Schema
 from brain.learners.cases.casebase import Casebase
 from brain.learners.cases.retrieval import Found
 from brain.learners.cases.similarity import EQUALITY, UNOBSERVED, Similarity
 from brain.learners.dataset import NO_ACTION
-from brain.schema import Feature, Schema
 
 _CASES_SHOWN = 3
 _ACTIONS_SHOWN = 12

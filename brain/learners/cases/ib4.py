@@ -18,12 +18,12 @@ from math import sqrt
 
 import numpy as np
 
+from brain.core.settings import setting
 from brain.learners.cases.index import Nearest, Runs
 from brain.learners.cases.model import Knowledge
 from brain.learners.cases.retrieval import SLACK, Retrieval, kernel
 from brain.learners.cases.similarity import Floats, Ints
 from brain.learners.cases.store import Incremental, Store, learned
-from brain.settings import setting
 
 _TO_ACCEPT = 1.645  # standard deviations, for 90% confidence
 _TO_DROP = 1.150  # for 75%

@@ -7,7 +7,10 @@ from typing import Literal
 
 import numpy as np
 
-from brain.episode import Episode
+from brain.core.episode import Episode
+from brain.core.model import Data, Learner
+from brain.core.schema import Schema
+from brain.core.settings import setting
 from brain.learners.cases.casebase import Casebase
 from brain.learners.cases.model import CaseModel, Knowledge
 from brain.learners.cases.retrieval import Retrieval
@@ -16,9 +19,6 @@ from brain.learners.cases.thinning import balanced, condensed
 from brain.learners.cases.tuning import tuned
 from brain.learners.dataset import Dataset
 from brain.learners.parameters import Parameters
-from brain.model import Data, Learner
-from brain.schema import Schema
-from brain.settings import setting
 
 
 @dataclass(frozen=True)

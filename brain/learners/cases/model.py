@@ -4,19 +4,19 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from brain.action import Action
-from brain.episode import Situation
-from brain.explanation import Explanation
+from brain.core.action import Action
+from brain.core.episode import Situation
+from brain.core.explanation import Explanation
+from brain.core.model import Data, Model, legal_probabilities, likeliest
+from brain.core.policy import Decision
+from brain.core.schema import Schema
 from brain.learners.cases.casebase import Casebase, width
 from brain.learners.cases.describing import Describer
 from brain.learners.cases.retrieval import Found, Retrieval
 from brain.learners.cases.similarity import Floats, Ints, Similarity, comparable
 from brain.learners.dataset import NO_ACTION
 from brain.learners.parameters import Parameters
-from brain.model import Data, Model, legal_probabilities, likeliest
-from brain.phrases import counted
-from brain.policy import Decision
-from brain.schema import Schema
+from brain.support.phrases import counted
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,10 @@ class Knowledge:
     extras: Data = field(default_factory=dict)
     """What a learner works out in training beyond these two."""
 
-    def only(self, cases: Ints) -> "Knowledge":
+    def only(self, cases: Ints) -> Knowledge:
         return replace(self, casebase=self.casebase.only(cases))
 
-    def trimmed(self, n: int) -> "Knowledge":
+    def trimmed(self, n: int) -> Knowledge:
         return replace(self, casebase=self.casebase.trimmed(n, self.similarity.weights))
 
 

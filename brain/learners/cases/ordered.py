@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from brain.core.settings import setting
 from brain.learners.cases.index import Nearest, Runs
 from brain.learners.cases.learner import OverRuns
 from brain.learners.cases.model import Knowledge
 from brain.learners.cases.retrieval import Allowed, Found, Retrieval
 from brain.learners.cases.similarity import EQUALITY, Floats, Similarity
-from brain.settings import setting
 
 
 @dataclass(frozen=True)

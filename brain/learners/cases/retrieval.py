@@ -1,7 +1,7 @@
 """What every way of retrieving cases returns, and the shortlist that they all keep."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 import numba
 import numpy as np
@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 
 from brain.learners.cases.similarity import Floats, Ints
 
-Allowed: TypeAlias = NDArray[np.bool_]
+type Allowed = NDArray[np.bool_]
 """For each action, whether it is legal now."""
 
-F = TypeVar("F", bound=Callable[..., Any])
 
 _GRAIN = 2.0**36
 SLACK = 4 / _GRAIN
@@ -29,7 +28,7 @@ class Found(NamedTuple):
     note: str = ""
 
     @classmethod
-    def by_similarity(cls, rows: Ints, counts: Ints, losses: Floats, note: str = "") -> "Found":
+    def by_similarity(cls, rows: Ints, counts: Ints, losses: Floats, note: str = "") -> Found:
         return cls(rows, counts, *_squared_votes(counts, losses), note)
 
 
@@ -38,7 +37,7 @@ class Retrieval(Protocol):
         """The cases that answer for this run, among those whose action is allowed."""
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compiled once and kept on disk. Sums may be reordered, so that they run as vectors."""
     how = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc"}}
     return cast(F, numba.njit(**how)(function))  # type: ignore[call-overload]

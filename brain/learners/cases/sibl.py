@@ -15,12 +15,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from brain.core.settings import setting
 from brain.learners.cases.model import Knowledge
 from brain.learners.cases.retrieval import SLACK, Allowed, Found, Retrieval, admit, kernel
 from brain.learners.cases.similarity import Floats, Ints
 from brain.learners.cases.store import Incremental, Store, learned
 from brain.learners.scoring import stored
-from brain.settings import setting
 
 
 @dataclass(frozen=True)

@@ -8,19 +8,17 @@ observed one and 1 against its like. Retrieval works with the *loss*, 1 - simila
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.errors import SettingError
+from brain.core.errors import SettingError
+from brain.core.model import Data
+from brain.core.schema import Schema, as_number
 from brain.learners.scoring import stored
-from brain.model import Data
-from brain.schema import Schema, as_number
 
-T = TypeVar("T")
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.integer]
+type Floats = NDArray[np.float64]
+type Ints = NDArray[np.integer]
 
 EQUALITY = 1e-100
 LARGEST = 1e100
@@ -39,7 +37,7 @@ class Similarity:
     @classmethod
     def of(
         cls, schema: Schema, values: Floats, ways: Sequence[str], weights: Mapping[str, float]
-    ) -> "Similarity":
+    ) -> Similarity:
         """From a learner's settings, and the values that training shows."""
         shares = np.ones(len(ways))
         for place, weight in _by_feature(schema, weights, "weights"):
@@ -54,7 +52,7 @@ class Similarity:
         return {"scales": self.scales, "weights": self.weights}
 
     @classmethod
-    def from_data(cls, schema: Schema, data: Data) -> "Similarity":
+    def from_data(cls, schema: Schema, data: Data) -> Similarity:
         return cls(
             stored(data, "scales", len(schema.features), at_least=EQUALITY, at_most=LARGEST),
             stored(data, "weights", len(schema.features), at_least=0, at_most=1),
@@ -94,7 +92,7 @@ def _out_of_range(value: float) -> float:
     return UNOBSERVED if value != value else max(-LARGEST, min(value, LARGEST))
 
 
-def _by_feature(schema: Schema, given: Mapping[str, T], setting: str) -> Iterator[tuple[int, T]]:
+def _by_feature[T](schema: Schema, given: Mapping[str, T], setting: str) -> Iterator[tuple[int, T]]:
     """Each feature's place with its value. A name may be a pattern, such as `ball.*`."""
     names = schema.feature_names
     for pattern, value in given.items():

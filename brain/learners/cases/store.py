@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from brain.core.settings import setting
 from brain.learners.cases.index import Runs
 from brain.learners.cases.learner import CaseBased
 from brain.learners.cases.model import Knowledge
 from brain.learners.cases.retrieval import kernel
 from brain.learners.cases.similarity import Floats, Ints
 from brain.learners.scoring import stored
-from brain.progress import track
-from brain.settings import setting
+from brain.support.progress import track
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from brain.core.settings import setting
 from brain.learners.cases.casebase import START, group_alike, ranks
 from brain.learners.cases.learner import OverRuns
 from brain.learners.cases.model import Knowledge
@@ -25,7 +26,6 @@ from brain.learners.cases.retrieval import (
     within,
 )
 from brain.learners.cases.similarity import EQUALITY, Floats, Ints
-from brain.settings import setting
 
 ABSENT = -1
 """The symbol before an episode's start, and that of all which no stored run holds."""

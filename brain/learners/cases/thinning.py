@@ -8,7 +8,7 @@ import numpy as np
 from brain.learners.cases.casebase import Casebase
 from brain.learners.cases.model import Knowledge
 from brain.learners.cases.retrieval import Retrieval
-from brain.progress import track
+from brain.support.progress import track
 
 _ENOUGH = 20
 """No action counts as rarer than this, or one slip of the expert's would empty the casebase."""

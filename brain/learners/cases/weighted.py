@@ -11,10 +11,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from brain.core.settings import setting
 from brain.learners.cases.learner import run_length
 from brain.learners.cases.ordered import Ordered
 from brain.learners.cases.similarity import Floats
-from brain.settings import setting
 
 
 @dataclass(frozen=True)

@@ -14,18 +14,18 @@ from typing import Literal
 
 import numpy as np
 
-from brain.action import Action
-from brain.episode import Episode, Situation
-from brain.explanation import Explanation, StateDiagram, Transition
+from brain.core.action import Action
+from brain.core.episode import Episode, Situation
+from brain.core.explanation import Explanation, StateDiagram, Transition
+from brain.core.model import Data, Learner
+from brain.core.schema import Schema
+from brain.core.settings import setting
 from brain.learners.dataset import NO_ACTION, Dataset
 from brain.learners.machines.conversion import START, Pair, compact_machine, simple_machine
 from brain.learners.parameters import Parameters
 from brain.learners.probabilistic.grid import Alphabet, Codes, stored_codes
 from brain.learners.scoring import Row, ScoringModel
-from brain.model import Data, Learner
-from brain.phrases import counted
-from brain.schema import Schema
-from brain.settings import setting
+from brain.support.phrases import counted
 
 _ANY = -1  # in place of a state or a symbol, for the counts that stand in for CATCH
 _STATES_SHOWN = 12
@@ -42,7 +42,7 @@ class StateMachine(Learner):
     )
     rows: int = setting(256, "The most percepts that it tells apart.", at_least=1, at_most=100_000)
 
-    def fit(self, episodes: Sequence[Episode], *, seed: int) -> "Machine":
+    def fit(self, episodes: Sequence[Episode], *, seed: int) -> Machine:
         from brain.learners.probabilistic.grid_search import full_grid, search_grid
 
         dataset = Dataset.of(episodes)
@@ -54,7 +54,7 @@ class StateMachine(Learner):
         edges = np.array([(old, new, *pair, n) for (old, new, pair), n in walked.items()])
         return Machine(dataset.schema, Parameters.fit(dataset), alphabet, edges)
 
-    def load(self, schema: Schema, data: Data) -> "Machine":
+    def load(self, schema: Schema, data: Data) -> Machine:
         alphabet = Alphabet.from_data(schema, data["alphabet"])
         states, actions = range(len(data["edges"]) + 1), range(NO_ACTION, len(schema.actions))
         columns = [states, states, range(len(alphabet)), actions, actions, range(1, 2**53)]

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from brain.core.schema import Schema
 from brain.learners.dataset import Dataset
 from brain.learners.scoring import LARGEST, Floats, stored
-from brain.schema import Schema
 
 _MOST_CATEGORIES = 64  # for one feature: rarer values get no input of their own
 _USUAL = 0.1  # the share of steps at which one value of a number gets a flag of its own
@@ -32,7 +32,7 @@ class Inputs:
         return len(self.kinds)
 
     @classmethod
-    def of(cls, dataset: Dataset) -> "Inputs":
+    def of(cls, dataset: Dataset) -> Inputs:
         inputs: list[tuple[int, int, float, float]] = []
         for place, feature in enumerate(dataset.schema.features):
             column = dataset.values[:, place].clip(-LARGEST, LARGEST)
@@ -62,7 +62,7 @@ class Inputs:
         return np.column_stack([self.kinds, self.places, self.centres, self.spreads])
 
     @classmethod
-    def from_data(cls, schema: Schema, data: Any) -> "Inputs":
+    def from_data(cls, schema: Schema, data: Any) -> Inputs:
         table = stored({"inputs": data}, "inputs", None, 4)
         known = np.isin(table[:, 0], range(3)) & np.isin(table[:, 1], range(len(schema.features)))
         if not (known & (table[:, 3] > 1 / LARGEST)).all():
@@ -70,6 +70,6 @@ class Inputs:
         return cls._of_table(table)
 
     @classmethod
-    def _of_table(cls, table: Floats) -> "Inputs":
+    def _of_table(cls, table: Floats) -> Inputs:
         kinds, places, centres, spreads = table.T.copy()
         return cls(kinds.astype(np.int64), places.astype(np.int64), centres, spreads)

@@ -13,19 +13,19 @@ from itertools import pairwise
 
 import numpy as np
 
-from brain.action import Action
-from brain.episode import Episode, Situation
-from brain.explanation import Explanation
+from brain.core.action import Action
+from brain.core.episode import Episode, Situation
+from brain.core.explanation import Explanation
+from brain.core.model import Data, Learner
+from brain.core.schema import Schema
+from brain.core.settings import setting
 from brain.learners.dataset import NO_ACTION, Dataset
 from brain.learners.neural.inputs import Inputs
 from brain.learners.parameters import Parameters
 from brain.learners.scoring import Floats, Row, ScoringModel, shares, stored
 from brain.learners.threads import one_thread
-from brain.model import Data, Learner
-from brain.phrases import counted
-from brain.progress import track
-from brain.schema import Schema
-from brain.settings import setting
+from brain.support.phrases import counted
+from brain.support.progress import track
 
 _BATCH = 128
 _STEPS_AT_ONCE = 32 * _BATCH  # windows are made as they are needed, to keep memory small
@@ -47,14 +47,14 @@ class Mlp(Learner):
     depth: int = setting(2, "Hidden layers.", at_least=1, at_most=8)
     passes: int = setting(20, "Passes over the examples; more if they are few.", at_least=1)
 
-    def fit(self, episodes: Sequence[Episode], *, seed: int) -> "Perceptron":
+    def fit(self, episodes: Sequence[Episode], *, seed: int) -> Perceptron:
         dataset = Dataset.of(episodes)
         inputs = Inputs.of(dataset)
         with one_thread():
             layers = self._train(dataset, inputs, np.random.default_rng(seed % 2**64))
         return Perceptron(dataset.schema, Parameters.fit(dataset), inputs, layers)
 
-    def load(self, schema: Schema, data: Data) -> "Perceptron":
+    def load(self, schema: Schema, data: Data) -> Perceptron:
         inputs = Inputs.from_data(schema, data["inputs"])
         weights = partial(stored, at_least=-1e9, at_most=1e9)
         layers = [

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.columns import Column
-from brain.episode import Episode
+from brain.core.columns import Column
+from brain.core.episode import Episode
+from brain.core.percept import Percept, Value
+from brain.core.schema import Feature, as_number
 from brain.learners.options.inputs import LARGEST, Columns, Inputs, Rows, names_feature
-from brain.percept import Percept, Value
-from brain.progress import track
-from brain.schema import Feature, as_number
+from brain.support.progress import track
 
 _STEPS_AT_ONCE = 512
 _STEPS_TO_A_JOB = 10_000
@@ -41,7 +41,7 @@ class _Table:
     always: frozenset[str]
 
     @classmethod
-    def of(cls, maps: Sequence[Percept]) -> "_Table":
+    def of(cls, maps: Sequence[Percept]) -> _Table:
         names = list(maps[0])
         always = frozenset(names)
         by_name: Iterable[Sequence[Value]]
@@ -116,7 +116,7 @@ class Block:
     """For each option, whether the expert took it."""
 
     @classmethod
-    def of(cls, choices: Sequence[_Choice]) -> "Block":
+    def of(cls, choices: Sequence[_Choice]) -> Block:
         key = names_feature(()).name
         names = [name for each in choices for name in each.options]
         last = [each.last for each in choices]
@@ -199,7 +199,7 @@ class Choices:
     """Steps that list no actions. `of` puts them among the kinds."""
 
     @classmethod
-    def of(cls, episodes: Sequence[Episode]) -> "Choices":
+    def of(cls, episodes: Sequence[Episode]) -> Choices:
         parts = list(_gathered(episodes))
         unlisted = [choice for part in parts for choice in part.unlisted]
         # Where a step lists no actions, those that were taken at such steps are on offer.
@@ -236,7 +236,7 @@ def _gathered(episodes: Sequence[Episode]) -> Iterable[Choices]:
 def _is_compact(episode: Episode) -> bool:
     try:
         return len(pickle.dumps(episode)) < _COMPACT_STEP_BYTES * len(episode.steps)
-    except (pickle.PicklingError, AttributeError, TypeError):  # such as steps from an open file
+    except pickle.PicklingError, AttributeError, TypeError:  # such as steps from an open file
         return False
 
 

@@ -11,7 +11,7 @@ from brain.learners.options.choices import Examples
 from brain.learners.options.inputs import Inputs, Rows
 from brain.learners.options.network import Network, Spread, Weights, layers, shapes, slopes
 from brain.learners.options.scorer import softmax
-from brain.progress import track
+from brain.support.progress import track
 
 _PASSES = 12
 _BATCH_STEPS = 512

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from brain.episode import Episode
+from brain.core.episode import Episode
+from brain.core.schema import Schema
 from brain.learners.dataset import Dataset
 from brain.learners.options.choices import Choices, Examples, Kind
 from brain.learners.options.descent import fit_network
@@ -14,7 +15,6 @@ from brain.learners.options.model import Influence, OptionsModel, Skill
 from brain.learners.options.network import Network
 from brain.learners.options.scorer import Boosted, Scorer
 from brain.learners.parameters import Parameters
-from brain.schema import Schema
 
 _FEWEST_FOR_A_NETWORK = 2_000
 _MOST_BOOSTED = 30_000

@@ -13,7 +13,7 @@ from brain.learners.boosting import Forest
 from brain.learners.options.inputs import Inputs, Rows, Scores
 from brain.learners.options.scorer import Boosted, Linear, softmax
 from brain.learners.threads import boosting_threads
-from brain.progress import track
+from brain.support.progress import track
 
 _FOLDS = 4
 _MOST_CROSS_VALIDATED = 3_000
@@ -34,7 +34,7 @@ class Sample:
     def __len__(self) -> int:
         return len(self.sizes)
 
-    def steps(self, start: int, stop: int) -> "Sample":
+    def steps(self, start: int, stop: int) -> Sample:
         """A view."""
         span = self.span(start, stop)
         return Sample(self.rows[span], self.sizes[start:stop], self.chosen[span])
@@ -43,7 +43,7 @@ class Sample:
         return slice(int(self.sizes[:start].sum()), int(self.sizes[:stop].sum()))
 
     @classmethod
-    def join(cls, parts: Sequence["Sample"]) -> "Sample":
+    def join(cls, parts: Sequence[Sample]) -> Sample:
         return cls(
             np.concatenate([part.rows for part in parts]),
             np.concatenate([part.sizes for part in parts]),
@@ -53,7 +53,7 @@ class Sample:
     def loss(self, scores: Scores) -> float:
         return float(-np.log(softmax(scores, self.sizes)[self.chosen] + 1e-9).sum())
 
-    def folds(self) -> Iterator[tuple["Sample", "Sample"]]:
+    def folds(self) -> Iterator[tuple[Sample, Sample]]:
         """Training and checking parts. Runs of steps stay together, as neighbours are alike."""
         count = len(self)
         if count > _MOST_CROSS_VALIDATED:

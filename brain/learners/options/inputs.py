@@ -3,18 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.errors import SchemaError
-from brain.model import Data
-from brain.percept import Percept
-from brain.schema import Feature, Schema, as_number, with_features
+from brain.core.errors import SchemaError
+from brain.core.model import Data
+from brain.core.percept import Percept
+from brain.core.schema import Feature, Schema, as_number, with_features
 
-Rows: TypeAlias = NDArray[np.float32]
-Scores: TypeAlias = NDArray[np.float64]
+type Rows = NDArray[np.float32]
+type Scores = NDArray[np.float64]
 
 LARGEST = 1e30
 _FEW_COLUMNS = 40
@@ -56,7 +56,7 @@ class Columns:
         return {**Schema(self.features, {}).to_data(), "required": sorted(self.required)}
 
     @classmethod
-    def from_data(cls, data: Data) -> "Columns":
+    def from_data(cls, data: Data) -> Columns:
         features = Schema.from_data(data).features
         return cls(features, frozenset(map(str, data["required"])))
 
@@ -135,7 +135,7 @@ class Inputs:
         }
 
     @classmethod
-    def from_data(cls, data: Data) -> "Inputs":
+    def from_data(cls, data: Data) -> Inputs:
         option, percept = Columns.from_data(data["option"]), Columns.from_data(data["percept"])
         return cls(option, percept, names_feature(data["names"]))
 

@@ -7,17 +7,17 @@ from math import isnan
 
 import numpy as np
 
-from brain.action import Action
-from brain.episode import Situation
-from brain.errors import SchemaError
-from brain.explanation import Explanation
+from brain.core.action import Action
+from brain.core.episode import Situation
+from brain.core.errors import SchemaError
+from brain.core.explanation import Explanation
+from brain.core.model import Data, Model, legal_probabilities, likeliest
+from brain.core.percept import Percept
+from brain.core.policy import Decision
+from brain.core.schema import Feature, Schema
 from brain.learners.options.inputs import Rows
 from brain.learners.options.scorer import Scorer
 from brain.learners.parameters import Parameters
-from brain.model import Data, Model, legal_probabilities, likeliest
-from brain.percept import Percept
-from brain.policy import Decision
-from brain.schema import Feature, Schema
 
 
 @dataclass(frozen=True)
@@ -158,7 +158,7 @@ class OptionsModel(Model[str | None]):
         }
 
     @classmethod
-    def from_data(cls, schema: Schema, data: Data) -> "OptionsModel":
+    def from_data(cls, schema: Schema, data: Data) -> OptionsModel:
         skills = [
             Skill(
                 Scorer.from_data(kind),

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from brain.core.model import Data
+from brain.core.schema import Feature
 from brain.learners.options.inputs import LARGEST, Inputs, Rows, Scores
-from brain.model import Data
-from brain.schema import Feature
 
-Weights: TypeAlias = Mapping[str, Rows]
+type Weights = Mapping[str, Rows]
 
 _NOT_OBSERVED = np.float32(-2 * LARGEST)
 _FEWEST_SIGHTINGS = 5
@@ -33,7 +33,7 @@ class Spread:
     mean: Rows
 
     @classmethod
-    def of(cls, sample: Rows, features: Sequence[Feature], most_ramps: int) -> "Spread":
+    def of(cls, sample: Rows, features: Sequence[Feature], most_ramps: int) -> Spread:
         ramps: list[tuple[int, float, float]] = []
         switches: list[tuple[int, float]] = []
         for at, feature in enumerate(features):
@@ -80,7 +80,7 @@ class Spread:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @classmethod
-    def from_data(cls, data: Data, columns: int) -> "Spread":
+    def from_data(cls, data: Data, columns: int) -> Spread:
         column = np.array(data["column"], np.int32)
         low, high, mean = (np.array(data[name], np.float32) for name in ("low", "high", "mean"))
         if not (
@@ -163,7 +163,7 @@ class Network:
         }
 
     @classmethod
-    def from_data(cls, data: Data, inputs: Inputs) -> "Network":
+    def from_data(cls, data: Data, inputs: Inputs) -> Network:
         own = Spread.from_data(data["own"], len(inputs.own_columns))
         percept = Spread.from_data(data["percept"], len(inputs.percept.features))
         weights = {name: np.array(each, np.float32) for name, each in data["weights"].items()}

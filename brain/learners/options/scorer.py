@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from brain.core.model import Data
 from brain.learners.boosting import Forest
 from brain.learners.options.inputs import LARGEST, Inputs, Rows, Scores
 from brain.learners.options.network import Network
-from brain.model import Data
-from brain.phrases import counted
+from brain.support.phrases import counted
 
 
 def softmax(scores: Scores | Rows, sizes: NDArray[np.intp]) -> Scores:
@@ -60,7 +60,7 @@ class Boosted:
         return {"weights": linear.weights, "usual": linear.usual, "trees": self.trees.to_data()}
 
     @classmethod
-    def from_data(cls, data: Data, inputs: Inputs) -> "Boosted":
+    def from_data(cls, data: Data, inputs: Inputs) -> Boosted:
         linear = np.array([data["weights"], data["usual"]], np.float64)
         fits = linear.shape == (2, len(inputs.option.features))
         if not (fits and np.all(abs(linear) <= 2 * LARGEST)):
@@ -99,7 +99,7 @@ class Scorer:
         }
 
     @classmethod
-    def from_data(cls, data: Data) -> "Scorer":
+    def from_data(cls, data: Data) -> Scorer:
         inputs = Inputs.from_data(data["inputs"])
         judges: list[Boosted | Network] = [
             *(Boosted.from_data(each, inputs) for each in data["boosted"]),

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from brain.action import Action
+from brain.core.action import Action
+from brain.core.schema import Schema
 from brain.learners.parameters.variant import Variant
 from brain.learners.rules.condition import Row
 from brain.learners.rules.tree import Tree
 from brain.learners.rules.wording import Words
-from brain.schema import Schema
 
 if TYPE_CHECKING:
     from brain.learners.dataset import Dataset
@@ -23,7 +23,7 @@ class Parameters:
     """For each action with parameters, which of `variants` to use where."""
 
     @classmethod
-    def fit(cls, dataset: "Dataset") -> "Parameters":
+    def fit(cls, dataset: Dataset) -> Parameters:
         if not dataset.lessons.params:
             return cls((), {})
         from brain.learners.parameters.fitting import fit_trees  # serving needs no numpy
@@ -73,7 +73,7 @@ class Parameters:
         }
 
     @classmethod
-    def from_data(cls, schema: Schema, data: Any) -> "Parameters":
+    def from_data(cls, schema: Schema, data: Any) -> Parameters:
         variants = tuple(Variant.from_data(schema, each) for each in data["variants"])
         trees = {name: Tree.from_data(each, len(variants)) for name, each in data["trees"].items()}
         if any(variants[at].name != name for name, tree in trees.items() for at in tree.counts):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import inf
 from operator import index
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from brain.learners.rules.condition import Row, finite
 from brain.learners.rules.wording import Words, number
@@ -50,7 +50,7 @@ class Linear:
 class Regression:
     """An estimate, for a parameter that follows no formula."""
 
-    estimator: "Estimator"
+    estimator: Estimator
     low: float
     high: float
 
@@ -67,7 +67,7 @@ class Regression:
         return {"estimator": self.estimator.to_data(), "limits": [self.low, self.high]}
 
 
-Formula: TypeAlias = Linear | Regression
+type Formula = Linear | Regression
 
 
 def formula_from_data(data: Any) -> Formula:

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from brain.core.schema import Schema
 from brain.learners.dataset import NO_ACTION, Actions
 from brain.learners.parameters.formula import Linear
 from brain.learners.parameters.lines import MOST_FORMULAS, find_lines, follows
 from brain.learners.parameters.variant import Variant
 from brain.learners.rules.table import Codes, Floats, Mask, Rows, Table, sides
 from brain.learners.rules.tree import Tree
-from brain.schema import Schema
 
 MOST_VARIANTS = 40
 """Of one action."""

@@ -6,11 +6,11 @@ from functools import cached_property
 from math import isfinite
 from typing import Any
 
-from brain.action import Action
+from brain.core.action import Action
+from brain.core.schema import Schema
 from brain.learners.parameters.formula import Formula, Linear, formula_from_data
 from brain.learners.rules.condition import Row, finite
 from brain.learners.rules.wording import Words
-from brain.schema import Schema
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Variant:
         return {"action": self.name, "formulas": formulas, "typical": dict(self.typical)}
 
     @classmethod
-    def from_data(cls, schema: Schema, data: Any) -> "Variant":
+    def from_data(cls, schema: Schema, data: Any) -> Variant:
         formulas = {key: formula_from_data(each) for key, each in data["formulas"].items()}
         if not set(formulas) <= set(schema.actions[data["action"]]):
             raise ValueError("a formula is for a parameter that its action lacks")

@@ -9,11 +9,11 @@ outgrow `rows`, a search picks the parents and their thresholds.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from brain.episode import Episode
+from brain.core.episode import Episode
+from brain.core.settings import setting
 from brain.learners.dataset import Dataset
 from brain.learners.probabilistic.fitting import fit_action_table
 from brain.learners.probabilistic.network import Network, StaticLearner
-from brain.settings import setting
 
 
 @dataclass(frozen=True)

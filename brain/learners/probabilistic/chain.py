@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from brain.explanation import Explanation, StateDiagram, Transition
+from brain.core.explanation import Explanation, StateDiagram, Transition
+from brain.core.model import Learner
+from brain.core.settings import setting
 from brain.learners.dataset import NO_ACTION
 from brain.learners.probabilistic.grid import Codes, stored_codes
 from brain.learners.scoring import Floats, shares, stored
-from brain.model import Learner
-from brain.phrases import counted
-from brain.settings import setting
+from brain.support.phrases import counted
 
 START = -2
 """The previous action at an episode's first step. Like `NO_ACTION`, it indexes from the end."""
@@ -122,7 +122,7 @@ class Chain:
         return {"contexts": self.contexts.astype(np.int32), "moves": self.moves, "acts": self.acts}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], symbols: int, actions: int) -> "Chain":
+    def from_data(cls, data: dict[str, Any], symbols: int, actions: int) -> Chain:
         contexts = stored_codes(data, "contexts", [range(START, actions), range(symbols)])
         acts = stored(data, "acts", symbols, None, actions, at_least=0)
         if not 1 <= (states := acts.shape[1]) <= 64:

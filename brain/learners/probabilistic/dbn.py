@@ -13,17 +13,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brain.action import Action
-from brain.episode import Episode, Situation
-from brain.explanation import Explanation
+from brain.core.action import Action
+from brain.core.episode import Episode, Situation
+from brain.core.explanation import Explanation
+from brain.core.model import Data
+from brain.core.schema import Schema
+from brain.core.settings import setting
 from brain.learners.dataset import Dataset
 from brain.learners.parameters import Parameters
 from brain.learners.probabilistic.chain import START, Belief, Chain, HiddenStateLearner
 from brain.learners.probabilistic.grid import Alphabet
 from brain.learners.scoring import Row, ScoringModel
-from brain.model import Data
-from brain.schema import Schema
-from brain.settings import setting
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Dbn(HiddenStateLearner):
 
     rows: int = setting(256, "The most percepts that it tells apart.", at_least=1, at_most=100_000)
 
-    def fit(self, episodes: Sequence[Episode], *, seed: int) -> "DbnModel":
+    def fit(self, episodes: Sequence[Episode], *, seed: int) -> DbnModel:
         from brain.learners.probabilistic.em import Lessons, previous_actions
         from brain.learners.probabilistic.grid_search import full_grid, search_grid
 
@@ -48,7 +48,7 @@ class Dbn(HiddenStateLearner):
         alphabet, chain, _ = max(fits, key=lambda fit: fit[2])
         return DbnModel(dataset.schema, Parameters.fit(dataset), alphabet, chain)
 
-    def load(self, schema: Schema, data: Data) -> "DbnModel":
+    def load(self, schema: Schema, data: Data) -> DbnModel:
         alphabet = Alphabet.from_data(schema, data["alphabet"])
         chain = Chain.from_data(data["chain"], len(alphabet), len(schema.actions))
         return DbnModel(schema, Parameters.from_data(schema, data["parameters"]), alphabet, chain)

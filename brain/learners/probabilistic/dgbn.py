@@ -15,18 +15,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from brain.action import Action
-from brain.episode import Episode, Situation
-from brain.explanation import Explanation
+from brain.core.action import Action
+from brain.core.episode import Episode, Situation
+from brain.core.explanation import Explanation
+from brain.core.model import Data
+from brain.core.schema import Schema
+from brain.core.settings import setting
 from brain.learners.dataset import Dataset
 from brain.learners.parameters import Parameters
 from brain.learners.probabilistic import fitting
 from brain.learners.probabilistic.chain import Belief, Chain, HiddenStateLearner
 from brain.learners.probabilistic.evidence import Evidence
 from brain.learners.scoring import Row, ScoringModel
-from brain.model import Data
-from brain.schema import Schema
-from brain.settings import setting
 
 _ANY_PERCEPT = 0  # the chain's one symbol: here the state depends on actions alone
 
@@ -42,7 +42,7 @@ class Dgbn(HiddenStateLearner):
         0.01, "Added to a discrete feature's counts.", at_least=0, at_most=1e6
     )
 
-    def fit(self, episodes: Sequence[Episode], *, seed: int) -> "DgbnModel":
+    def fit(self, episodes: Sequence[Episode], *, seed: int) -> DgbnModel:
         from brain.learners.probabilistic.em import Lessons
 
         dataset = Dataset.of(episodes)
@@ -61,7 +61,7 @@ class Dgbn(HiddenStateLearner):
         evidence = Evidence(fitting.helpful_children(candidates, dataset, steps, priors))
         return DgbnModel(dataset.schema, Parameters.fit(dataset), chain, evidence)
 
-    def load(self, schema: Schema, data: Data) -> "DgbnModel":
+    def load(self, schema: Schema, data: Data) -> DgbnModel:
         return DgbnModel(
             schema,
             Parameters.from_data(schema, data["parameters"]),

@@ -10,7 +10,7 @@ from brain.learners.dataset import NO_ACTION, Dataset
 from brain.learners.probabilistic.chain import START, Chain
 from brain.learners.probabilistic.grid import Codes
 from brain.learners.scoring import Floats
-from brain.progress import track
+from brain.support.progress import track
 
 _TRIAL_ROUNDS = 20
 _SETTLED = 2e-6  # nats a step: EM stops when a round gains less

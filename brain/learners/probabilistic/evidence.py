@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from brain.core.schema import Schema
 from brain.learners.probabilistic.gaussians import Bells
 from brain.learners.probabilistic.grid import UNKNOWN, Scale
 from brain.learners.scoring import Floats, Row, logarithm, shares, stored
-from brain.schema import Schema
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +88,7 @@ class Evidence:
         return [{**child.scale.to_data(), "numbers": child.numbers} for child in self.children]
 
     @classmethod
-    def from_data(cls, schema: Schema, data: Sequence[dict[str, Any]]) -> "Evidence":
+    def from_data(cls, schema: Schema, data: Sequence[dict[str, Any]]) -> Evidence:
         return cls([_stored_child(schema, each) for each in data])
 
 

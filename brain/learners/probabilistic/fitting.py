@@ -10,7 +10,7 @@ from brain.learners.probabilistic.evidence import Child
 from brain.learners.probabilistic.gaussians import fit_gaussians
 from brain.learners.probabilistic.grid import Codes, Grid, Scale
 from brain.learners.scoring import Floats
-from brain.progress import track
+from brain.support.progress import track
 
 _MOST_JUDGED = 20_000  # steps on which a child's worth is judged
 _WORST_LOSS = 7.0  # nats for one step, so that an expert's few slips cannot veto a feature

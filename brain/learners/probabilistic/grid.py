@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from math import isnan, prod
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from brain.core.model import Data
+from brain.core.schema import UNSEEN, Feature, Schema
 from brain.learners.dataset import Dataset
 from brain.learners.scoring import Floats, Row, stored
-from brain.model import Data
-from brain.schema import UNSEEN, Feature, Schema
 
-Codes: TypeAlias = NDArray[np.int64]
+type Codes = NDArray[np.int64]
 
 UNKNOWN = -1
 """The level of a value that a scale has no place for."""
@@ -38,7 +38,7 @@ class Scale:
     """Whether *not observed* is a level, the last."""
 
     @classmethod
-    def whole(cls, dataset: Dataset, place: int) -> "Scale":
+    def whole(cls, dataset: Dataset, place: int) -> Scale:
         """A level for each value of a discrete feature, and one for all of a continuous one."""
         feature, column = dataset.schema.features[place], dataset.values[:, place]
         observed = column[~np.isnan(column)]
@@ -105,7 +105,7 @@ class Scale:
         }
 
     @classmethod
-    def from_data(cls, schema: Schema, data: dict[str, Any]) -> "Scale":
+    def from_data(cls, schema: Schema, data: dict[str, Any]) -> Scale:
         place, marks = schema.feature_names.index(data["feature"]), data["marks"]
         marks = tuple(float(mark) for mark in marks)
         scale = cls(
@@ -144,7 +144,7 @@ class Grid:
             numbers = numbers * scale.size + scale.levels(values)
         return numbers
 
-    def replacing(self, scale: Scale) -> "Grid":
+    def replacing(self, scale: Scale) -> Grid:
         """With this scale for its feature. A scale of one level tells nothing, and is left out."""
         scales = {each.place: each for each in (*self.scales, scale)}
         return Grid(tuple(scales[place] for place in sorted(scales) if scales[place].size > 1))
@@ -157,7 +157,7 @@ class Grid:
         return [scale.to_data() for scale in self.scales]
 
     @classmethod
-    def from_data(cls, schema: Schema, data: Sequence[dict[str, Any]]) -> "Grid":
+    def from_data(cls, schema: Schema, data: Sequence[dict[str, Any]]) -> Grid:
         return cls(tuple(Scale.from_data(schema, each) for each in data))
 
 
@@ -173,7 +173,7 @@ class Alphabet:
         return len(self.cells)
 
     @classmethod
-    def of(cls, grid: Grid, values: Floats) -> tuple["Alphabet", Codes]:
+    def of(cls, grid: Grid, values: Floats) -> tuple[Alphabet, Codes]:
         """The alphabet of these rows, and each row's symbol."""
         _, first, found, counts = np.unique(grid.numbers(values), True, True, True)
         order = np.argsort(-counts, kind="stable")
@@ -194,7 +194,7 @@ class Alphabet:
         return {"grid": self.grid.to_data(), "cells": self.cells.astype(np.int32)}
 
     @classmethod
-    def from_data(cls, schema: Schema, data: dict[str, Any]) -> "Alphabet":
+    def from_data(cls, schema: Schema, data: dict[str, Any]) -> Alphabet:
         grid = Grid.from_data(schema, data["grid"])
         cells = stored_codes(data, "cells", [range(size) for size in grid.shape])
         return cls(grid, cells)

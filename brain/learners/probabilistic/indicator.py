@@ -12,13 +12,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brain.episode import Episode
+from brain.core.episode import Episode
+from brain.core.settings import setting
 from brain.learners.dataset import Dataset
 from brain.learners.probabilistic import fitting
 from brain.learners.probabilistic.grid import Grid, Scale
 from brain.learners.probabilistic.network import Network, StaticLearner
 from brain.learners.scoring import logarithm
-from brain.settings import setting
 
 _MOST_FLAGS = 4
 

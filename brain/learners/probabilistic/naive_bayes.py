@@ -10,12 +10,12 @@ those directly. Its floor under a variance is 0.01, and ours a share of the feat
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from brain.episode import Episode
+from brain.core.episode import Episode
+from brain.core.settings import setting
 from brain.learners.dataset import Dataset
 from brain.learners.probabilistic.fitting import fit_action_table, fit_children
 from brain.learners.probabilistic.grid import Grid
 from brain.learners.probabilistic.network import Network, StaticLearner
-from brain.settings import setting
 
 
 @dataclass(frozen=True)

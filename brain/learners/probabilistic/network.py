@@ -5,17 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from brain.action import Action
-from brain.episode import Situation
-from brain.explanation import Explanation
+from brain.core.action import Action
+from brain.core.episode import Situation
+from brain.core.explanation import Explanation
+from brain.core.model import Data, Learner
+from brain.core.schema import Schema
 from brain.learners.dataset import Dataset
 from brain.learners.parameters import Parameters
 from brain.learners.probabilistic.evidence import Child, Evidence
 from brain.learners.probabilistic.grid import UNKNOWN, Grid
 from brain.learners.scoring import Floats, Row, ScoringModel, logarithm, shares, stored
-from brain.model import Data, Learner
-from brain.phrases import counted
-from brain.schema import Schema
+from brain.support.phrases import counted
 
 _ROWS_SHOWN = 24
 
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 class StaticLearner(Learner):
-    def load(self, schema: Schema, data: Data) -> "Network":
+    def load(self, schema: Schema, data: Data) -> Network:
         grid = Grid.from_data(schema, data["parents"])
         return Network(
             schema,
@@ -61,7 +61,7 @@ class Network(ScoringModel[None]):
     @classmethod
     def of(
         cls, dataset: Dataset, parents: Grid, table: Floats, children: Sequence[Child] = ()
-    ) -> "Network":
+    ) -> Network:
         cells = parents.numbers(dataset.values)[dataset.examples]
         counts = np.bincount(cells, minlength=parents.size).astype(np.float64)
         parameters = Parameters.fit(dataset)

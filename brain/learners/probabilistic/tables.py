@@ -41,7 +41,7 @@ class Node:
     states: Sequence[str]
     table: Floats
     """An axis for each parent, and the last for the node itself."""
-    parents: Sequence["Node"] = ()
+    parents: Sequence[Node] = ()
 
 
 def to_bif(name: str, nodes: Sequence[Node]) -> str:

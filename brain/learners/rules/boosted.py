@@ -44,7 +44,7 @@ class Boosted:
         return {"kind": "boosted", "columns": self.keys, "forest": self.forest.to_data()}
 
     @classmethod
-    def from_data(cls, data: Any, outputs: int) -> "Boosted":
+    def from_data(cls, data: Any, outputs: int) -> Boosted:
         keys = tuple(map(index, data["columns"]))
         forest = Forest.from_data(data["forest"], len(keys), outputs if outputs > 2 else 1)
         return cls(keys, forest, outputs)

@@ -47,15 +47,15 @@ class Condition:
         object.__setattr__(self, "test", test)
 
     @classmethod
-    def seen(cls, column: int) -> "Condition":
+    def seen(cls, column: int) -> Condition:
         return cls(column, "not in", ())
 
     @classmethod
-    def among(cls, column: int, *values: float) -> "Condition":
+    def among(cls, column: int, *values: float) -> Condition:
         return cls(column, "in", tuple(sorted(map(float, values))))
 
     @classmethod
-    def below(cls, column: int, low: float, high: float, unseen: bool = False) -> "Condition":
+    def below(cls, column: int, low: float, high: float, unseen: bool = False) -> Condition:
         """Holds for `low` and not for `high`, with the threshold at the roundest number."""
         threshold = roundest(low, high)
         return cls(column, "<" if threshold == high else "<=", threshold, unseen)
@@ -68,14 +68,14 @@ class Condition:
         value = row[self.column]
         return self.test(value) if value == value else self.unseen
 
-    def __invert__(self) -> "Condition":
+    def __invert__(self) -> Condition:
         return replace(self, op=_OPPOSITES[self.op], unseen=not self.unseen)
 
     def to_data(self) -> list[Any]:
         return [self.column, self.op, self.operand, self.unseen]
 
     @classmethod
-    def from_data(cls, data: Any) -> "Condition":
+    def from_data(cls, data: Any) -> Condition:
         column, op, operand, unseen = data
         operand = tuple(map(finite, operand)) if op.endswith("in") else finite(operand)
         return cls(operator.index(column), op, operand, bool(unseen))

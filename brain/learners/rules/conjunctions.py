@@ -8,7 +8,6 @@ tree and its vocabulary together take fewer nats.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import log
-from typing import TypeAlias
 
 import numpy as np
 
@@ -24,7 +23,7 @@ _MOST_CONDITIONS = 20
 _MOST_CELLS = 1000
 _MOST_LEVELS = 12
 
-_Question: TypeAlias = tuple[tuple[int, bool], ...]
+type _Question = tuple[tuple[int, bool], ...]
 """One or two conditions, each by its number and with the answer that it must have."""
 
 
@@ -34,9 +33,9 @@ class _Node:
     cost: float
     """Of the leaves and the splits below it, with the vocabulary known."""
     question: _Question = ()
-    branches: tuple["_Node", ...] = ()
+    branches: tuple[_Node, ...] = ()
 
-    def splits(self) -> Iterator["_Node"]:
+    def splits(self) -> Iterator[_Node]:
         if self.question:
             yield self
             for branch in self.branches:

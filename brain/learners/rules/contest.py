@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from math import ceil, inf
-from typing import TypeAlias
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from brain.learners.rules.descent import descend
 from brain.learners.rules.estimator import Estimator, Part
 from brain.learners.rules.table import Floats, Rows, Table, Targets
 
-Fitter: TypeAlias = Callable[[Table, Rows, Targets, int], Iterator[Part]]
+type Fitter = Callable[[Table, Rows, Targets, int], Iterator[Part]]
 """Gives ever closer fits."""
 
 _FOLDS = 5
@@ -38,7 +37,7 @@ class Entry:
     def loss(self) -> float:
         return float(self.losses.mean())
 
-    def beats(self, simpler: "Entry", by: float = 0.0) -> bool:
+    def beats(self, simpler: Entry, by: float = 0.0) -> bool:
         """Whether it is better by more than luck, and by more than this share of the loss."""
         gains = simpler.losses - self.losses
         luck = min(gains.std() / np.sqrt(len(gains)), 0.02 * simpler.loss + 0.002)

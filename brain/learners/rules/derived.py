@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from operator import index
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from brain.learners.rules.condition import Condition, Row, finite
 
@@ -26,7 +26,7 @@ class Sum:
             total += weight * row[column]
         return total
 
-    def values(self, table: "Table") -> "Column":
+    def values(self, table: Table) -> Column:
         from brain.learners.rules.table import Column  # serving needs no numpy
 
         first, *others = (weight * table[column].values for column, weight in self.terms)
@@ -50,7 +50,7 @@ class Both:
     def value(self, row: Row) -> float:
         return self.first.holds(row) and self.second.holds(row)
 
-    def values(self, table: "Table") -> "Column":
+    def values(self, table: Table) -> Column:
         from brain.learners.rules.table import Column, holds  # serving needs no numpy
 
         first, second = (holds(c, table[c.column].values) for c in (self.first, self.second))
@@ -60,7 +60,7 @@ class Both:
         return {"column": self.column, "both": [self.first.to_data(), self.second.to_data()]}
 
 
-Derived: TypeAlias = Sum | Both
+type Derived = Sum | Both
 
 
 def derived_from_data(data: Any) -> Derived:

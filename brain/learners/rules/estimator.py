@@ -1,13 +1,13 @@
 """Estimators: a network, boosted trees, or the mean of both."""
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 from brain.learners.rules.boosted import Boosted
 from brain.learners.rules.condition import Row
 from brain.learners.rules.network import Network
 
-Part: TypeAlias = Network | Boosted
+type Part = Network | Boosted
 _KINDS: dict[str, type[Part]] = {"network": Network, "boosted": Boosted}
 
 
@@ -34,7 +34,7 @@ class Estimator:
         return [part.to_data() for part in self.parts]
 
     @classmethod
-    def from_data(cls, data: Any, outputs: int) -> "Estimator":
+    def from_data(cls, data: Any, outputs: int) -> Estimator:
         if not data:
             raise ValueError("an estimator has no parts")
         return cls(tuple(_KINDS[part["kind"]].from_data(part, outputs) for part in data))

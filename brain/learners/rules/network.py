@@ -22,7 +22,7 @@ class Inputs:
     flags: tuple[Condition, ...]
 
     @classmethod
-    def of(cls, table: Table, rows: Rows) -> "Inputs":
+    def of(cls, table: Table, rows: Rows) -> Inputs:
         numbers, flags = [], []
         for key, column in table.items():
             values = column.values[rows]
@@ -105,7 +105,7 @@ class Network:
         return {"kind": "network", **inputs, "layers": self.layers, "slips": self.slips}
 
     @classmethod
-    def from_data(cls, data: Any, outputs: int) -> "Network":
+    def from_data(cls, data: Any, outputs: int) -> Network:
         inputs = Inputs(
             tuple((index(key), finite(mean), finite(wide)) for key, mean, wide in data["numbers"]),
             tuple(map(Condition.from_data, data["flags"])),

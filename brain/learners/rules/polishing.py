@@ -152,7 +152,8 @@ class _Polisher:
         if tree.condition is None:
             return tree
         return Tree.split(
-            tree.condition, *map(change, tree.branches, sides(tree.condition, self.table, rows))
+            tree.condition,
+            *map(change, tree.branches, sides(tree.condition, self.table, rows)),
         )
 
 

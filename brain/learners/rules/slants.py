@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import combinations, islice
 from math import log
-from typing import TypeAlias
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from brain.learners.rules.growing import grow
 from brain.learners.rules.table import Codes, Floats, Mask, Rows, Table, predicted, sides
 from brain.learners.rules.tree import Tree
 
-Terms: TypeAlias = tuple[tuple[int, float], ...]
+type Terms = tuple[tuple[int, float], ...]
 
 _FEWEST_STAIRS = 4
 _DEPTH = 3

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +12,10 @@ from brain.learners.dataset import Dataset
 from brain.learners.rules.condition import COMPARISONS, Condition
 from brain.learners.rules.tree import Tree
 
-Floats: TypeAlias = NDArray[np.float64]
-Codes: TypeAlias = NDArray[np.int32]
-Mask: TypeAlias = NDArray[np.bool_]
-Rows: TypeAlias = NDArray[np.intp]
+type Floats = NDArray[np.float64]
+type Codes = NDArray[np.int32]
+type Mask = NDArray[np.bool_]
+type Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class Column:
         return self.hides or bool((self.values != self.values[0]).any())
 
 
-Table: TypeAlias = Mapping[int, Column]
+type Table = Mapping[int, Column]
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import index, itemgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from brain.learners.rules.condition import Condition, Row
 from brain.learners.rules.derived import Derived
 
 MAX_DEPTH = 200
-
-Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -22,11 +20,11 @@ class Tree:
     counts: Mapping[int, int]
     """How many training steps of each label came here."""
     condition: Condition | None = None
-    branches: tuple["Tree", ...] = ()
+    branches: tuple[Tree, ...] = ()
     """Where the condition holds, and where it does not."""
 
     @classmethod
-    def split(cls, condition: Condition, yes: "Tree", no: "Tree") -> "Tree":
+    def split(cls, condition: Condition, yes: Tree, no: Tree) -> Tree:
         counts = Counter(yes.counts)
         counts.update(no.counts)
         return cls(counts, condition, (yes, no))
@@ -39,7 +37,7 @@ class Tree:
     def size(self) -> int:
         return sum(self.counts.values())
 
-    def path(self, row: Row) -> tuple[list[Condition], "Tree"]:
+    def path(self, row: Row) -> tuple[list[Condition], Tree]:
         """The conditions that hold on a row's way down, and its leaf."""
         met, node = [], self
         while node.condition is not None:
@@ -48,8 +46,8 @@ class Tree:
             node = node.branches[not held]
         return met, node
 
-    def lookup(
-        self, answers: Mapping["Tree", Answer], derived: Sequence[Derived] = ()
+    def lookup[Answer](
+        self, answers: Mapping[Tree, Answer], derived: Sequence[Derived] = ()
     ) -> Callable[[Row], Answer]:
         """A quick function from a row to its leaf's answer."""
         readers = {each.column: each.value for each in derived}
@@ -62,7 +60,7 @@ class Tree:
 
         return partial(_answer, flat(self))
 
-    def paths(self, *above: Condition) -> Iterator[tuple[tuple[Condition, ...], "Tree"]]:
+    def paths(self, *above: Condition) -> Iterator[tuple[tuple[Condition, ...], Tree]]:
         """Each leaf, after the conditions that lead to it."""
         if self.condition is None:
             yield above, self
@@ -70,13 +68,13 @@ class Tree:
             yield from self.branches[0].paths(*above, self.condition)
             yield from self.branches[1].paths(*above, ~self.condition)
 
-    def nodes(self) -> Iterator["Tree"]:
+    def nodes(self) -> Iterator[Tree]:
         waiting = [self]
         while waiting:
             yield (node := waiting.pop())
             waiting += reversed(node.branches)
 
-    def leaves(self) -> list["Tree"]:
+    def leaves(self) -> list[Tree]:
         return [node for node in self.nodes() if node.condition is None]
 
     def conditions(self) -> list[Condition]:
@@ -85,7 +83,7 @@ class Tree:
     def columns(self) -> set[int]:
         return {condition.column for condition in self.conditions()}
 
-    def shares(self, labels: int) -> dict["Tree", list[float]]:
+    def shares(self, labels: int) -> dict[Tree, list[float]]:
         """Each leaf's probabilities. A label that it never saw borrows from the nodes above."""
         shares = {self: [1 / labels] * labels}
         for node in self.nodes():
@@ -102,7 +100,7 @@ class Tree:
         return {"if": self.condition.to_data(), "then": yes.to_data(), "else": no.to_data()}
 
     @classmethod
-    def from_data(cls, data: Any, labels: int, depth: int = 0) -> "Tree":
+    def from_data(cls, data: Any, labels: int, depth: int = 0) -> Tree:
         if depth > MAX_DEPTH:
             raise ValueError("the tree is too deep")
         if "if" in data:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import nan
 
+from brain.core.schema import Schema
 from brain.learners.rules.condition import Condition
 from brain.learners.rules.tree import Tree
-from brain.phrases import listed
-from brain.schema import Schema
+from brain.support.phrases import listed
 
 _NOTES_AT_MOST = 76  # the column at which notes start
 

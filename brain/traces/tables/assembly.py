@@ -4,16 +4,16 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
-from typing import Any, TypeAlias
+from typing import Any
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.columns import Column, ColumnSteps
-from brain.episode import Episode, Step
-from brain.errors import SchemaError, TraceError
-from brain.phrases import counted
+from brain.core.columns import Column, ColumnSteps
+from brain.core.episode import Episode, Step
+from brain.core.errors import SchemaError, TraceError
+from brain.support.phrases import counted
 from brain.traces.line import step_fields
 from brain.traces.runs import Runs, joined
 from brain.traces.tables.exact import KEYS_COLUMN
@@ -21,7 +21,7 @@ from brain.traces.tables.grid import Cells, Grid
 
 log = logging.getLogger(__name__)
 
-Rows: TypeAlias = slice | NDArray[np.intp]
+type Rows = slice | NDArray[np.intp]
 
 
 @dataclass

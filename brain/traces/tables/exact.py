@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from math import isfinite
 
-from brain.percept import Value
+from brain.core.percept import Value
 from brain.traces.spellings import UNOBSERVED
 from brain.traces.tables.numbers import FLAGS, Mark, is_number, number, plain_number
 from brain.traces.text import ASIDES

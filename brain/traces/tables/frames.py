@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from brain.errors import SchemaError, TraceError
-from brain.percept import flatten
+from brain.core.errors import SchemaError, TraceError
+from brain.core.percept import flatten
 from brain.traces.tables.grid import Cells, Grid, Raw
 
 
@@ -35,7 +35,7 @@ def _dotted(name: object) -> str:
     return ".".join(filter(None, map(str, name))) if isinstance(name, tuple) else str(name)
 
 
-def _parts(name: str, column: "pd.Series[Any]") -> Iterator[tuple[str, Raw]]:
+def _parts(name: str, column: pd.Series[Any]) -> Iterator[tuple[str, Raw]]:
     """A column of lists, arrays or maps becomes several, named as a live percept's would be."""
     if column.dtype.kind in "iufb" and not (column.dtype.kind == "b" and column.hasnans):
         is_float = column.dtype.kind == "f" or column.hasnans

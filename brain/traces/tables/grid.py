@@ -3,12 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.columns import Column
+from brain.core.columns import Column
 from brain.traces.tables.exact import is_ours
 from brain.traces.tables.numbers import Mark
 
@@ -21,7 +20,7 @@ class Cells:
     codes: NDArray[np.integer]
 
     @classmethod
-    def of(cls, column: "Raw | Sequence[str]") -> "Cells":
+    def of(cls, column: Raw | Sequence[str]) -> Cells:
         if isinstance(column, Cells):
             return column
         if isinstance(column, np.ndarray):
@@ -44,7 +43,7 @@ class Cells:
         return int(np.argmax(self.codes == place))
 
 
-Raw: TypeAlias = Cells | Column
+type Raw = Cells | Column
 """Text still to be understood, or values that a parser has already made."""
 
 

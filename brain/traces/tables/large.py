@@ -44,7 +44,7 @@ def columns_by_pandas(
         if late:  # these have their first text below the sample
             kinds |= dict.fromkeys(late, _AS_WRITTEN)
             frame = _parse(path, layout, encoding, kinds)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     if not _is_regular(frame, layout, kinds):
         return None
@@ -133,7 +133,7 @@ def _has_short_rows(frame: pd.DataFrame, body: bytes, separator: str) -> bool:
     return separator == SPACES or between_cells != len(frame) * (frame.shape[1] - 1)
 
 
-def _raw(column: "pd.Series[Any]", kind: str | None) -> Raw:
+def _raw(column: pd.Series[Any], kind: str | None) -> Raw:
     if kind is None:
         return column.to_numpy()
     if kind == _ALL_DIFFERENT:  # ids and time stamps, which are not worth a look each

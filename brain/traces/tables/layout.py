@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from brain.errors import TraceError
+from brain.core.errors import TraceError
 from brain.traces.spellings import is_blank, name_key
 from brain.traces.tables.exact import KEYS_COLUMN
 from brain.traces.tables.numbers import FLAGS, Mark, is_number, marks_in
@@ -106,7 +106,7 @@ def find_layout(head: str, where: str, *, action: str, named: bool) -> Layout | 
     return Layout(split.separator, names, width, _mark(fitting, split.separator), titles, sample)
 
 
-def _our_layout(split: "_Split") -> Layout | None:
+def _our_layout(split: _Split) -> Layout | None:
     header, *sample = split.rows
     rows = [row.cells for row in sample]
     mark = "." if split.separator == "," else _mark(rows, split.separator)

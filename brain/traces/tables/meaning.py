@@ -9,11 +9,11 @@ from math import isinf, nan
 
 import numpy as np
 
-from brain.action import action_name
-from brain.columns import Column
-from brain.errors import TraceError
-from brain.percept import Value
-from brain.phrases import some_of
+from brain.core.action import action_name
+from brain.core.columns import Column
+from brain.core.errors import TraceError
+from brain.core.percept import Value
+from brain.support.phrases import some_of
 from brain.traces.spellings import (
     UNOBSERVED,
     are_two_symbols,
@@ -118,7 +118,7 @@ def _plain_numbers(cells: Cells, mark: numbers.Mark) -> Column | None:
         if "" not in cells.texts and together.replace("-", "").isdigit():
             return np.array(list(map(int, cells.texts)), np.int64).take(cells.codes)
         return np.array([float(text) if text else nan for text in cells.texts]).take(cells.codes)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import Literal
 
-Mark: TypeAlias = Literal["", ".", ","]
+type Mark = Literal["", ".", ","]
 """A table's decimal mark, or nothing where it is not known."""
 
 FLAGS = {"true": True, "false": False}

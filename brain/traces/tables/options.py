@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from brain.settings import setting
+from brain.core.settings import setting
 
 
 @dataclass(frozen=True)

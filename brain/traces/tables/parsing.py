@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from brain.errors import TraceError
+from brain.core.errors import TraceError
 from brain.traces.spellings import name_key
 from brain.traces.tables.exact import is_ours
 from brain.traces.tables.grid import Cells, Grid

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from brain.episode import Episode
-from brain.errors import TraceError
-from brain.percept import MAX_FEATURES
-from brain.phrases import some_of
-from brain.progress import track
+from brain.core.episode import Episode
+from brain.core.errors import TraceError
+from brain.core.percept import MAX_FEATURES
+from brain.support.phrases import some_of
+from brain.support.progress import track
 from brain.traces.files import suffix_of
 from brain.traces.reader import Reader, read_bytes
 from brain.traces.spellings import name_key

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from brain.errors import SettingError, TraceError
-from brain.phrases import some_of
+from brain.core.errors import SettingError, TraceError
+from brain.support.phrases import some_of
 from brain.traces.ignoring import NothingToIgnoreError
 from brain.traces.spellings import name_key, tidy
 from brain.traces.tables import exact
@@ -26,7 +26,7 @@ class Table:
     columns: dict[str, Raw]
 
     @classmethod
-    def of(cls, grid: Grid, names: Sequence[str] | None) -> "Table":
+    def of(cls, grid: Grid, names: Sequence[str] | None) -> Table:
         """With the given names, else its header's, else `column1`, `column2` and so on."""
         width = len(grid.columns)
         if names and len(names) != width:

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.action import action_name
-from brain.columns import Column
-from brain.episode import Episode
-from brain.errors import SettingError, TraceError
-from brain.phrases import some_of
+from brain.core.action import action_name
+from brain.core.columns import Column
+from brain.core.episode import Episode
+from brain.core.errors import SettingError, TraceError
+from brain.support.phrases import some_of
 from brain.traces.spellings import name_key, value_key
 from brain.traces.tables import exact
 from brain.traces.tables.assembly import Columns, episodes_of

@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
-from brain.columns import ColumnSteps
-from brain.episode import Episode
-from brain.percept import Value
-from brain.progress import track
+from brain.core.columns import ColumnSteps
+from brain.core.episode import Episode
+from brain.core.percept import Value
+from brain.support.progress import track
 from brain.traces.episode_lines import episode_fields, lines_of
 from brain.traces.line import FORMAT_VERSION
 from brain.traces.spellings import name_key

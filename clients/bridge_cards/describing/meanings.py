@@ -42,7 +42,7 @@ class Shown:
         """A guess: hands are mostly near the bottom of their range."""
         return self.least + min(self.most - self.least, 8 if self.bids else 16) * 0.4
 
-    def after(self, call: int, meaning: Meaning, opens: bool) -> "Shown":
+    def after(self, call: int, meaning: Meaning, opens: bool) -> Shown:
         least = max(self.least, min(meaning.least, self.most))
         return Shown(
             least,

@@ -27,7 +27,7 @@ class Style:
     """Whether the legal cards are given."""
 
     @classmethod
-    def of(cls, meta: Meta) -> "Style":
+    def of(cls, meta: Meta) -> Style:
         return cls(meta.get("view") == "paper", meta.get("low_cards") == "merged")
 
     @property

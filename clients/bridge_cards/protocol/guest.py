@@ -3,7 +3,6 @@
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
-from typing import TypeVar
 
 from ..cards import SEATS
 from ..game import Game
@@ -11,8 +10,6 @@ from ..table.player import Player, play_board
 from . import wording
 from .line import HungUpError, Line, Pace, ProtocolError
 from .wording import says
-
-T = TypeVar("T")
 
 _CONNECT_SECONDS = 10
 
@@ -98,7 +95,7 @@ class _Manager(Player):
     def _ready(self, words: str) -> None:
         self._line.send(f"{SEATS[self._seat]} ready {words}")
 
-    def _ask(self, wanted: str, parse: Callable[[str], T]) -> T:
+    def _ask[T](self, wanted: str, parse: Callable[[str], T]) -> T:
         self._ready(f"for {wanted}")
         return self._line.understood(self._receive(), parse)
 

@@ -4,13 +4,10 @@ import socket
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 from brain import BrainError, SettingError
 
 from ..cards import BridgeError
-
-T = TypeVar("T")
 
 USUAL_PORT = 2000
 _LONGEST_LINE = 4096
@@ -75,7 +72,7 @@ class Line:
             if words := line.decode(errors="replace").split():
                 return " ".join(words)
 
-    def understood(self, text: str, parse: Callable[[str], T]) -> T:
+    def understood[T](self, text: str, parse: Callable[[str], T]) -> T:
         try:
             return parse(text)
         except BridgeError as error:

@@ -27,8 +27,8 @@ class SeatSteps(Sequence[Step]):
     @overload
     def __getitem__(self, index: int) -> Step: ...
     @overload
-    def __getitem__(self, index: slice) -> "SeatSteps": ...
-    def __getitem__(self, index: int | slice) -> "Step | SeatSteps":
+    def __getitem__(self, index: slice) -> SeatSteps: ...
+    def __getitem__(self, index: int | slice) -> Step | SeatSteps:
         if isinstance(index, slice):
             return replace(self, places=self.places[index])
         return next(iter(replace(self, places=[self.places[index]])))

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from brain import Episode, Reader, SettingError, TraceError, read_bytes, setting, track
 
@@ -18,7 +18,7 @@ from .record import Record
 
 log = logging.getLogger(__name__)
 
-Entry: TypeAlias = tuple[str, Callable[[], Record]]
+type Entry = tuple[str, Callable[[], Record]]
 """A board's number as the file gives it, and what replays it or raises `BridgeError`."""
 
 

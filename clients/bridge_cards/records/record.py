@@ -20,7 +20,7 @@ class Record:
     """Declarer's, if known."""
 
     @classmethod
-    def of(cls, game: Game, claimed: int | None = None) -> "Record":
+    def of(cls, game: Game, claimed: int | None = None) -> Record:
         """A game's moves so far, with declarer's tricks in all if it ended in a claim."""
         actors = [(game.board.dealer + at) % 4 for at in range(len(game.calls))]
         contract = game.contract

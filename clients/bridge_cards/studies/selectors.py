@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 import brain
 from brain import Episode, Step
@@ -14,7 +14,7 @@ from ..describing.turns import Style
 from ..records.episodes import episodes_of
 from ..records.record import Record
 
-Agreement: TypeAlias = tuple[float, float]
+type Agreement = tuple[float, float]
 """Over all plays, and over those that were not forced."""
 
 UNMASKED = Style(paper=True, merged=True, masked=False)

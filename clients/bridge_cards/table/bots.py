@@ -1,14 +1,14 @@
 """Scripted players. They are policies, and see no more than a clone does."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from brain import Action, Decision, PolicyError, Situation, chance
 
 from ..auction import PASS
 from ..cards import HEARTS, NOTRUMP
 
-Features: TypeAlias = Mapping[str, Any]
+type Features = Mapping[str, Any]
 
 _OPENERS = {"opening", "strong notrump", "overcall", "preempt"}
 _REPLIES = {"response", "notrump response", "advance", "second suit", "rebid", "notrump rebid"}

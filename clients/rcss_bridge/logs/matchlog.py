@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from brain import TraceError
 
@@ -15,7 +15,7 @@ from ..pitch import vision
 from ..pitch.physics import Ball, Figure
 from .text import lines_of
 
-Moment: TypeAlias = tuple[int, int]
+type Moment = tuple[int, int]
 """The clock's time, and the cycles for which it has stood there."""
 
 _TEXT_VERSIONS = ("ULG4", "ULG5", "ULG6")

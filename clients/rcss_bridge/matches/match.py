@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from math import inf
 from time import monotonic
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 from brain import LocalAgent, SettingError, track
 
@@ -59,7 +59,7 @@ class OutsideTeam:
     size: int
     per_player: bool
 
-    def launch(self, server: Address, number: int) -> "subprocess.Popen[bytes]":
+    def launch(self, server: Address, number: int) -> subprocess.Popen[bytes]:
         values = {"host": server[0], "port": server[1], "team": self.name, "number": number}
         try:
             words = shlex.split(self.command)
@@ -73,7 +73,7 @@ class OutsideTeam:
             raise SettingError(f"cannot run {self.command!r:.200}: {error}.") from error
 
 
-Contender: TypeAlias = Team | OutsideTeam
+type Contender = Team | OutsideTeam
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class Result:
     late_cycles: int
 
     @classmethod
-    def of(cls, side: str, goals: tuple[int, int], cycles: int, ours: Sequence[Player]) -> "Result":
+    def of(cls, side: str, goals: tuple[int, int], cycles: int, ours: Sequence[Player]) -> Result:
         decisions, late = sum(p.decisions for p in ours), sum(p.late_cycles for p in ours)
         return cls(SIDES[side], *goals, cycles, decisions, late)
 
@@ -186,7 +186,7 @@ def _admit_outsiders(
 
 
 @contextmanager
-def _ended_after(process: "subprocess.Popen[bytes]") -> Iterator["subprocess.Popen[bytes]"]:
+def _ended_after(process: subprocess.Popen[bytes]) -> Iterator[subprocess.Popen[bytes]]:
     try:
         yield process
     finally:

@@ -5,7 +5,8 @@ import random
 import pytest
 
 import brain
-from brain import SettingError, modelfile
+from brain import SettingError
+from brain.storage import modelfile
 from tests.learners.cases.runs import accuracy, answer, episode
 
 

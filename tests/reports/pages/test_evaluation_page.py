@@ -2,7 +2,7 @@ from click.testing import CliRunner
 
 import brain
 from brain.cli import evaluate
-from brain.explanation import Explanation, StateDiagram, Transition
+from brain.core.explanation import Explanation, StateDiagram, Transition
 from brain.reports.evaluation_page import evaluation_page
 from tests.reports.pages.samples import IMAGE, SCRIPT, corridor, hostile
 

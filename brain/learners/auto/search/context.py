@@ -66,7 +66,7 @@ class Context:
         self._tally = np.zeros((self.size * bins + 2) * (self.kinds + 1), np.int32)
 
     @classmethod
-    def of(cls, guess: Guess, free: int | None = None) -> "Context":
+    def of(cls, guess: Guess, free: int | None = None) -> Context:
         rows = guess.problem.rows
         return cls(rows, cells_of(guess, free), guess.problem.labels[rows])
 
@@ -75,11 +75,11 @@ class Context:
         """How many steps a register must be run for, to be scored here."""
         return int(self.rows.max(initial=0)) + 1
 
-    def refined(self, parts: NDArray[np.generic]) -> "Context":
+    def refined(self, parts: NDArray[np.generic]) -> Context:
         """With each cell divided further. `parts` has a small whole number for each row."""
         return Context(self.rows, self.cells * 1024 + parts.astype(int), self._steps[2])
 
-    def opening(self, errors: int) -> "Context":
+    def opening(self, errors: int) -> Context:
         """The first steps that hold this many errors: enough to rank candidates by."""
         stop = max(2500, int(np.searchsorted(np.cumsum(self.labels > 0), errors)))
         return Context(self.rows[:stop], self.cells[:stop], self._steps[2, :stop])

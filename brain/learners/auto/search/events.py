@@ -27,7 +27,7 @@ class Pool:
     sources: list[int]
     """Columns that are worth storing or adding up, the most promising first."""
 
-    def within(self, columns: set[int]) -> "Pool":
+    def within(self, columns: set[int]) -> Pool:
         sensed = [event for event in self.sensed if all(c.column in columns for c in event)]
         return replace(self, sensed=sensed)
 

@@ -31,7 +31,7 @@ class Problem:
     def rows(self) -> Rows:
         return np.flatnonzero(self.labels != NO_ACTION)
 
-    def table_with(self, registers: Sequence[Register], known: "Guess | None" = None) -> Table:
+    def table_with(self, registers: Sequence[Register], known: Guess | None = None) -> Table:
         """The table with the registers' columns, reusing those of a guess that had them too."""
         table = dict(self.table)
         for register in registers:
@@ -46,13 +46,13 @@ class Problem:
                 table[register.column] = Column(values, is_categorical(register, table), True)
         return table
 
-    def guess(self, registers: Sequence[Register] = (), known: "Guess | None" = None) -> "Guess":
+    def guess(self, registers: Sequence[Register] = (), known: Guess | None = None) -> Guess:
         table = self.table_with(registers, known)
         grown = grow(visible(table), self.labels, self.rows, self.kinds)
         cost = grown.cost + sum(price(register, table) for register in registers)
         return Guess(self, tuple(registers), table, grown.tree, cost)
 
-    def part(self, rows: Rows) -> "Problem":
+    def part(self, rows: Rows) -> Problem:
         """Only these steps, which must include the start of each episode that they touch."""
         table = {key: replace(each, values=each.values[rows]) for key, each in self.table.items()}
         return replace(self, table=table, labels=self.labels[rows], ages=self.ages[rows])
@@ -84,7 +84,7 @@ class Guess:
     def free_column(self) -> int:
         return max(self.problem.layout.first_register - 1, *self.table) + 1
 
-    def having(self, *registers: Register) -> "Guess":
+    def having(self, *registers: Register) -> Guess:
         return self.problem.guess(registers, self)
 
 

@@ -29,7 +29,7 @@ class Survey:
     pool: Pool
 
     @classmethod
-    def of(cls, guess: Guess) -> "Survey":
+    def of(cls, guess: Guess) -> Survey:
         context, hints = Context.of(guess), list[Condition]()
         if guess.error_rate > 0.03:
             hints, context = find_hints(guess.problem, context)

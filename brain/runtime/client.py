@@ -3,21 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from brain.agent import Agent, Profile
-from brain.episode import Meta
-from brain.errors import SchemaError, SettingError
-from brain.policy import AnyPolicy
-from brain.schema import loose_name
+from brain.core.episode import Meta
+from brain.core.errors import SchemaError, SettingError
+from brain.core.policy import AnyPolicy
+from brain.core.schema import loose_name
+from brain.runtime.agent import Agent, Profile
 
 if TYPE_CHECKING:
     import click
 
-Outcome: TypeAlias = Mapping[str, Any]
+type Outcome = Mapping[str, Any]
 """How play went, as plain data: what `brain play --json` prints."""
 
-Options: TypeAlias = Mapping[str, Any]
+type Options = Mapping[str, Any]
 """The values of a client's command options, by name."""
 
 
@@ -37,7 +37,7 @@ class Client(ABC):
         """The scene as text, for a person at the keyboard."""
         return ""
 
-    def options(self, command: Literal["play", "record"]) -> Sequence["click.Option"]:
+    def options(self, command: Literal["play", "record"]) -> Sequence[click.Option]:
         """Its own options of `brain play CLIENT` and `brain record CLIENT`."""
         return ()
 
@@ -55,7 +55,7 @@ class Client(ABC):
             )
         return {**defaults, **options}
 
-    def commands(self) -> Sequence["click.Command"]:
+    def commands(self) -> Sequence[click.Command]:
         """Its own commands, run as `brain CLIENT COMMAND`."""
         return ()
 

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sized
 from contextvars import ContextVar
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
-T = TypeVar("T")
-Display: TypeAlias = Callable[[Iterable[Any], str, int | None], Iterable[Any]]
+type Display = Callable[[Iterable[Any], str, int | None], Iterable[Any]]
 
 display: ContextVar[Display | None] = ContextVar("display", default=None)
 
 
-def track(items: Iterable[T], doing: str, total: int | None = None) -> Iterable[T]:
+def track[T](items: Iterable[T], doing: str, total: int | None = None) -> Iterable[T]:
     """The same items, counted on a progress bar where one is shown."""
     show = display.get()
     if show is None:

@@ -2,10 +2,10 @@
 
 from typing import Protocol
 
-from brain.action import Action
-from brain.agent import Agent, LiveEpisode, Turn
-from brain.episode import Actor, Meta, Step
-from brain.policy import Decision
+from brain.core.action import Action
+from brain.core.episode import Actor, Meta, Step
+from brain.core.policy import Decision
+from brain.runtime.agent import Agent, LiveEpisode, Turn
 
 
 class EpisodeListener(Protocol):

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, TypeAlias, TypeVar, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
-from brain.action import Action
-from brain.episode import Episode, Situation, Step
-from brain.errors import PolicyError
-from brain.percept import Percept
-from brain.schema import with_features
-
-Memory = TypeVar("Memory")
+from brain.core.action import Action
+from brain.core.episode import Episode, Situation, Step
+from brain.core.errors import PolicyError
+from brain.core.percept import Percept
+from brain.core.schema import with_features
 
 _64_BITS = 2**64 - 1
 
@@ -23,7 +21,7 @@ class Decision:
 
 
 @runtime_checkable
-class Policy(Protocol[Memory]):
+class Policy[Memory](Protocol):
     """One policy serves many episodes, so no method changes it, or the memory passed in."""
 
     def begin(self, seed: int) -> Memory:
@@ -36,7 +34,7 @@ class Policy(Protocol[Memory]):
         """The memory after a step. `taken` is what really happened, which may not be our choice."""
 
 
-AnyPolicy: TypeAlias = Policy[Any]
+type AnyPolicy = Policy[Any]
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,7 @@ class Reactive:
         return None
 
 
-def decide(policy: Policy[Memory], memory: Memory, seen: Situation) -> Decision:
+def decide[Memory](policy: Policy[Memory], memory: Memory, seen: Situation) -> Decision:
     """`policy.choose`, held to the promise that the answer is a legal action."""
     decision: object = policy.choose(memory, seen)
     if not isinstance(decision, Decision):
@@ -71,7 +69,7 @@ def decide(policy: Policy[Memory], memory: Memory, seen: Situation) -> Decision:
     return decision
 
 
-def replay(
+def replay[Memory](
     policy: Policy[Memory], episode: Episode, *, seed: int = 0
 ) -> Iterator[tuple[Step, Memory]]:
     """Each step, with the memory that the policy has there after the recorded actions."""

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal
 
-from brain.action import Action, action_name
-from brain.errors import SchemaError
-from brain.percept import Percept, flatten
+from brain.core.action import Action, action_name
+from brain.core.errors import SchemaError
+from brain.core.percept import Percept, flatten
 
-Actor: TypeAlias = Literal["expert", "model"]
+type Actor = Literal["expert", "model"]
 
-Meta: TypeAlias = Mapping[str, object]
+type Meta = Mapping[str, object]
 """Plain data about an episode: the client, the map, the view mode."""
 
 
@@ -37,7 +37,7 @@ class Situation:
         _set_options(self, options)
 
     @classmethod
-    def of(cls, percept: object, legal: object = None, options: object = None) -> "Situation":
+    def of(cls, percept: object, legal: object = None, options: object = None) -> Situation:
         if legal is None and options is None:
             return cls(flatten(percept))
         described = None if options is None else _checked_options(options)

@@ -9,8 +9,8 @@ from functools import cached_property, lru_cache
 from math import isfinite, nan
 from typing import Any, Literal
 
-from brain.errors import SchemaError
-from brain.percept import Percept, Value
+from brain.core.errors import SchemaError
+from brain.core.percept import Percept, Value
 
 UNSEEN = -1.0
 """The code of a category that training never showed."""
@@ -105,7 +105,7 @@ class Schema:
         }
 
     @classmethod
-    def from_data(cls, data: Mapping[str, Any]) -> "Schema":
+    def from_data(cls, data: Mapping[str, Any]) -> Schema:
         features = tuple(Feature(name, kind, tuple(its)) for name, kind, its in data["features"])
         actions = {name: tuple(params) for name, params in data["actions"].items()}
         names = [[each.name, *each.values] for each in features] + [actions, *actions.values()]

@@ -8,12 +8,12 @@ from statistics import fmean
 from types import MappingProxyType
 from typing import TYPE_CHECKING, ClassVar, Literal
 
-from brain.action import Action
-from brain.agent import Agent, Profile, StopPlaying, Turn
-from brain.client import Client, Options, Outcome, require_fit
-from brain.episode import Meta, Situation
-from brain.policy import chance
-from brain.progress import track
+from brain.core.action import Action
+from brain.core.episode import Meta, Situation
+from brain.core.policy import chance
+from brain.runtime.agent import Agent, Profile, StopPlaying, Turn
+from brain.runtime.client import Client, Options, Outcome, require_fit
+from brain.support.progress import track
 
 if TYPE_CHECKING:
     import click
@@ -63,7 +63,7 @@ class WorldClient(Client):
     @abstractmethod
     def world(self, seed: int, options: Options) -> World: ...
 
-    def options(self, command: Literal["play", "record"]) -> Sequence["click.Option"]:
+    def options(self, command: Literal["play", "record"]) -> Sequence[click.Option]:
         import click
 
         episodes = f"How many episodes to play.  [default: {self.episodes}]"

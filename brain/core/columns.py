@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
-from typing import Any, TypeAlias, overload
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.action import Action
-from brain.episode import Situation, Step
-from brain.percept import Value
+from brain.core.action import Action
+from brain.core.episode import Situation, Step
+from brain.core.percept import Value
 
-Column: TypeAlias = NDArray[Any]
+type Column = NDArray[Any]
 """Floats with NaN for not observed, integers, booleans, or objects with None for not observed."""
 
 _ROWS_AT_ONCE = 4096
@@ -37,8 +37,8 @@ class ColumnSteps(Sequence[Step]):
     @overload
     def __getitem__(self, index: int) -> Step: ...
     @overload
-    def __getitem__(self, index: slice) -> "ColumnSteps": ...
-    def __getitem__(self, index: int | slice) -> "Step | ColumnSteps":
+    def __getitem__(self, index: slice) -> ColumnSteps: ...
+    def __getitem__(self, index: int | slice) -> Step | ColumnSteps:
         if not isinstance(index, slice):
             row = range(len(self))[index]
             return next(iter(self[row : row + 1]))

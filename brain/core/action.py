@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from math import isfinite
 
-from brain.errors import SchemaError
-from brain.percept import flatten
+from brain.core.errors import SchemaError
+from brain.core.percept import flatten
 
 MAX_NAME = 1000
 EXACT_WITHIN = 0.001
@@ -33,7 +33,7 @@ class Action:
         return " ".join([self.name, *(f"{key}={value:g}" for key, value in self.params.items())])
 
     @classmethod
-    def of(cls, raw: object) -> "Action":
+    def of(cls, raw: object) -> Action:
         """An action from a name, a `(name, params)` pair or an `{"action", "params"}` map."""
         if isinstance(raw, Action):
             return raw
@@ -44,14 +44,14 @@ class Action:
         return cls(raw)
 
     @classmethod
-    def trusted(cls, name: str, params: Mapping[str, float]) -> "Action":
+    def trusted(cls, name: str, params: Mapping[str, float]) -> Action:
         """Unchecked, and so quicker: for a name from a schema, with params known to be finite."""
         action = object.__new__(cls)
         _set_name(action, name)
         _set_params(action, params)
         return action
 
-    def matches(self, other: "Action | None") -> bool:
+    def matches(self, other: Action | None) -> bool:
         """Whether the other has this name, and each parameter within `EXACT_WITHIN`."""
         if other is None or self.name != other.name or self.params.keys() != other.params.keys():
             return False

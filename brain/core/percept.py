@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from math import isfinite, isnan
-from typing import TypeAlias
 
-from brain.errors import SchemaError
+from brain.core.errors import SchemaError
 
-Value: TypeAlias = float | int | str | bool | None
+type Value = float | int | str | bool | None
 """One feature's value. None means *not observed*."""
 
-Percept: TypeAlias = Mapping[str, Value]
+type Percept = Mapping[str, Value]
 
 MAX_DEPTH = 16
 MAX_FEATURES = 50_000

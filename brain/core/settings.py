@@ -3,14 +3,12 @@
 import dataclasses
 from collections.abc import Mapping
 from math import isfinite
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Literal, get_args, get_origin, get_type_hints
 
-from brain.errors import SettingError
-
-T = TypeVar("T")
+from brain.core.errors import SettingError
 
 
-def setting(
+def setting[T](
     default: T, about: str, *, at_least: float | None = None, at_most: float | None = None
 ) -> T:
     """A dataclass field, with what `brain learners` says of it and the range of a number.
@@ -36,7 +34,7 @@ def holds_many(configurable: type, key: str) -> bool:
     return get_origin(get_type_hints(configurable)[key]) in (tuple, dict)
 
 
-def configure(configurable: type[T], given: Mapping[str, object], *, name: str) -> T:
+def configure[T](configurable: type[T], given: Mapping[str, object], *, name: str) -> T:
     """An instance with the given settings, each converted to its field's type and checked."""
     fields = fields_of(configurable)
     values = {}

@@ -9,10 +9,10 @@ from typing import Any
 import msgpack
 
 from brain import plugins
-from brain.errors import BrainError, ModelError
-from brain.model import AnyModel, Origin
-from brain.schema import Schema
-from brain.whole_file import whole_file
+from brain.core.errors import BrainError, ModelError
+from brain.core.model import AnyModel, Origin
+from brain.core.schema import Schema
+from brain.support.whole_file import whole_file
 
 FORMAT = "brain-model"
 VERSION = 1
@@ -97,7 +97,7 @@ def _checked_body(raw: bytes) -> bytes:
     try:
         file = msgpack.unpackb(raw)
         version, checksum, body = file["version"], file["checksum"], file["body"]
-    except (ValueError, TypeError, KeyError):
+    except ValueError, TypeError, KeyError:
         raise ModelError(f"the model file is cut off or damaged. {_RETRAIN}") from None
     if version != VERSION:
         raise ModelError(

@@ -3,16 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, TypeAlias
+from typing import Any, ClassVar
 
-from brain.action import Action
-from brain.episode import Episode, Meta, Situation
-from brain.errors import SchemaError
-from brain.explanation import Explanation
-from brain.policy import Decision, Memory
-from brain.schema import Schema
+from brain.core.action import Action
+from brain.core.episode import Episode, Meta, Situation
+from brain.core.errors import SchemaError
+from brain.core.explanation import Explanation
+from brain.core.policy import Decision
+from brain.core.schema import Schema
 
-Data: TypeAlias = Mapping[str, Any]
+type Data = Mapping[str, Any]
 """Plain data: maps with text keys, lists, numbers, text, bytes, None and numeric arrays."""
 
 
@@ -28,7 +28,7 @@ class Origin:
     """Of the file that it was loaded from."""
 
 
-class Model(ABC, Generic[Memory]):
+class Model[Memory](ABC):
     """A learned policy that can be saved as plain data."""
 
     schema: Schema
@@ -65,7 +65,7 @@ class Model(ABC, Generic[Memory]):
         """All that its learner's `load` needs, besides the schema and the settings."""
 
 
-AnyModel: TypeAlias = Model[Any]
+type AnyModel = Model[Any]
 
 
 class Learner(ABC):

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from os import PathLike
 from typing import Self
 
-from brain.action import Action
-from brain.episode import Actor, Meta, Situation
-from brain.errors import PolicyError
-from brain.model import Model
-from brain.percept import Percept
-from brain.policy import AnyPolicy, Decision, decide
-from brain.schema import with_features
+from brain.core.action import Action
+from brain.core.episode import Actor, Meta, Situation
+from brain.core.errors import PolicyError
+from brain.core.model import Model
+from brain.core.percept import Percept
+from brain.core.policy import AnyPolicy, Decision, decide
+from brain.core.schema import with_features
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Profile:
     meta: Meta = field(default_factory=dict)
 
     @classmethod
-    def of(cls, policy: AnyPolicy | None) -> "Profile":
+    def of(cls, policy: AnyPolicy | None) -> Profile:
         if isinstance(policy, str | PathLike):
             raise PolicyError(f"give a model and not its name, as in brain.load({str(policy)!r}).")
         if not isinstance(policy, Model):

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 from pkgutil import resolve_name
 
-from brain import modelfile
-from brain.errors import PolicyError
-from brain.policy import AnyPolicy, Policy, Reactive
+from brain.core.errors import PolicyError
+from brain.core.policy import AnyPolicy, Policy, Reactive
+from brain.storage import modelfile
 
 _OBJECT_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 

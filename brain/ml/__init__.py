@@ -1,0 +1,1 @@
+"""The toolbox: each algorithm once, knowing no learner."""

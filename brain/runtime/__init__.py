@@ -1,0 +1,1 @@
+"""What a game talks to, and the loop that plays a world."""

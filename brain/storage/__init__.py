@@ -1,0 +1,1 @@
+"""Model files, and the migration of older ones."""
