@@ -28,7 +28,7 @@ from brain import Episode, Step, plugins, training
 RIVALS = {
     "brain.learners.cases": KNeighborsClassifier(5),
     "brain.learners.probabilistic": GaussianNB(),
-    "brain.learners.neural": MLPClassifier((64, 64), batch_size=128, max_iter=20),
+    "brain.learners.mlp": MLPClassifier((64, 64), batch_size=128, max_iter=20),
 }
 TREE = DecisionTreeClassifier()
 MOST_GROWTH = 12

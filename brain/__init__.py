@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     from brain.core.settings import setting
     from brain.evaluation.evaluate import evaluate
     from brain.learners.checks import check_learner
-    from brain.learners.dataset import Dataset
     from brain.learners.parameters import Parameters
+    from brain.ml.dataset import Dataset
     from brain.playing.checks import check_world
     from brain.playing.comparison import compare
     from brain.playing.corrections import CorrectedAgent, correct
@@ -71,7 +71,7 @@ _HOMES = {
     "evaluation.evaluate": ["evaluate"],
     "core.explanation": ["Explanation"],
     "learners.checks": ["check_learner"],
-    "learners.dataset": ["Dataset"],
+    "ml.dataset": ["Dataset"],
     "learners.parameters": ["Parameters"],
     "runtime.listening": ["ListenedAgent"],
     "core.model": ["Learner", "Model", "legal_probabilities"],

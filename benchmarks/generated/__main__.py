@@ -46,7 +46,7 @@ def measure(family: Family | Scripted, seed: int) -> Result:
     return Result(
         accuracy_score(meant, chosen),
         f1_score(meant, chosen, labels=sorted(set(meant)), average="macro"),
-        len(model.mind.registers),
+        sum(each.remembers for each in model.program.definitions),
         rival.score(rows[-len(steps) :], names[-len(steps) :]),
         ratio,
     )

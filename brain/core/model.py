@@ -11,9 +11,7 @@ from brain.core.errors import SchemaError
 from brain.core.explanation import Explanation
 from brain.core.policy import Decision
 from brain.core.schema import Schema
-
-type Data = Mapping[str, Any]
-"""Plain data: maps with text keys, lists, numbers, text, bytes, None and numeric arrays."""
+from brain.core.stored import Data
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 import logging
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
 from math import isfinite, nan
-from typing import Any, Literal
+from typing import Literal
 
 from brain.core.errors import SchemaError
 from brain.core.percept import Percept, Value
+from brain.core.stored import Stored
 
 UNSEEN = -1.0
 """The code of a category that training never showed."""
@@ -47,8 +47,7 @@ def category_key(value: Value) -> str:
     return text.removesuffix(".0") if isfinite(as_number(value)) else text
 
 
-@dataclass(frozen=True)
-class Feature:
+class Feature(Stored, frozen=True, array_like=True):
     name: str
     kind: Literal["number", "flag", "category"] = "number"
     values: tuple[str, ...] = ()
@@ -76,8 +75,7 @@ def _warn_of_text(feature: str) -> None:
     log.warning("%.60r has text among its numbers, which counts as not observed.", feature)
 
 
-@dataclass(frozen=True)
-class Schema:
+class Schema(Stored, frozen=True):
     features: tuple[Feature, ...]
     actions: Mapping[str, tuple[str, ...]]
     """Each action's parameter names. An action's code is its place here."""
@@ -97,21 +95,6 @@ class Schema:
     def encode(self, percept: Percept) -> list[float]:
         """One number for each feature, as in a row of `Dataset.values`."""
         return [feature.encode(percept.get(feature.name)) for feature in self.features]
-
-    def to_data(self) -> dict[str, Any]:
-        return {
-            "features": [[each.name, each.kind, each.values] for each in self.features],
-            "actions": dict(self.actions),
-        }
-
-    @classmethod
-    def from_data(cls, data: Mapping[str, Any]) -> Schema:
-        features = tuple(Feature(name, kind, tuple(its)) for name, kind, its in data["features"])
-        actions = {name: tuple(params) for name, params in data["actions"].items()}
-        names = [[each.name, *each.values] for each in features] + [actions, *actions.values()]
-        if not all(type(name) is str for some in names for name in some):
-            raise ValueError("a name in the schema is not text")
-        return cls(features, actions)
 
 
 def with_features(percept: Percept, needed: Iterable[str], *, required: bool = True) -> Percept:

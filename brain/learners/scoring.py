@@ -6,18 +6,18 @@ from dataclasses import replace
 from math import exp, inf
 
 import numpy as np
-from numpy.typing import NDArray
 
 from brain.core.action import Action
 from brain.core.episode import Situation
 from brain.core.explanation import Explanation
-from brain.core.model import Data, Model, legal_probabilities, likeliest
+from brain.core.model import Model, legal_probabilities, likeliest
 from brain.core.policy import Decision
 from brain.core.schema import Schema
-from brain.learners.dataset import NO_ACTION
+from brain.core.stored import Data, Stored
 from brain.learners.parameters import Parameters
+from brain.ml.arrays import Floats
+from brain.ml.dataset import NO_ACTION
 
-Floats = NDArray[np.float64]
 Row = list[float]
 """A percept as `Schema.encode` gives it."""
 
@@ -25,19 +25,32 @@ LARGEST = 1e50
 """Values are clipped to this before any arithmetic, so that squares stay finite."""
 
 
+class Contents(Stored, frozen=True, eq=False):
+    """What a model saves. Each learner adds its own fields."""
+
+    parameters: Parameters
+
+
 class ScoringModel[Memory](Model[Memory]):
     """Plays the legal action of the highest score, with learned parameters."""
 
-    def __init__(self, schema: Schema, parameters: Parameters, scored: Iterable[str] = ()) -> None:
+    def __init__(self, schema: Schema, contents: Contents, scored: Iterable[str] = ()) -> None:
         """`scored` names the features that the scores depend on."""
-        self.schema = schema
-        self.parameters = parameters
-        used = {*scored, *(schema.feature_names[at] for at in parameters.columns())}
+        self.schema, self._contents, self.parameters = schema, contents, contents.parameters
+        self.parameters.check(schema)
+        used = {*scored, *(schema.feature_names[at] for at in self.parameters.columns())}
         self._features = tuple(name for name in schema.feature_names if name in used)
 
     @property
     def features(self) -> tuple[str, ...]:
         return self._features
+
+    def begin(self, seed: int) -> Memory:
+        """A model without memory leaves this and `advance` as they are."""
+        return None  # type: ignore[return-value]
+
+    def advance(self, memory: Memory, seen: Situation, taken: Action | None) -> Memory:
+        return memory
 
     @abstractmethod
     def scores(self, memory: Memory, row: Row) -> Sequence[float]:
@@ -50,10 +63,6 @@ class ScoringModel[Memory](Model[Memory]):
     @abstractmethod
     def describe(self) -> Explanation:
         """How it chooses an action's name."""
-
-    @abstractmethod
-    def contents(self) -> Data:
-        """What to save, besides the parameters."""
 
     def weigh(self, memory: Memory, seen: Situation) -> Decision:
         row = self.schema.encode(seen.percept)
@@ -74,7 +83,7 @@ class ScoringModel[Memory](Model[Memory]):
         return replace(names, lines=(*names.lines, *self.parameters.describe(self.schema)))
 
     def to_data(self) -> Data:
-        return {**self.contents(), "parameters": self.parameters.to_data()}
+        return self._contents.to_data()
 
     def code(self, taken: Action | None) -> int:
         """An action's place in the schema, or `NO_ACTION` for none and for a new one."""
@@ -94,17 +103,3 @@ def shares(probabilities: Mapping[str, float], most: int = 3) -> str:
     first, *others = sorted(probabilities.items(), key=lambda pair: -pair[1])[:most]
     shown = [first, *(pair for pair in others if pair[1] >= 0.005)]
     return ", ".join(f"{name} {share:.0%}" for name, share in shown)
-
-
-def stored(
-    data: Data, key: str, *shape: int | None, at_least: float = -1e300, at_most: float = 1e300
-) -> Floats:
-    """A saved array, checked for its shape (None is any length) and for its range."""
-    array = np.array(data[key], dtype=np.float64, order="C")
-    if array.ndim != len(shape) or any(
-        wanted not in (None, found) for wanted, found in zip(shape, array.shape, strict=True)
-    ):
-        raise ValueError(f"{key} has the shape {array.shape}, not {shape}")
-    if not ((array >= at_least) & (array <= at_most)).all():
-        raise ValueError(f"{key} holds a number out of range")
-    return array

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from brain.core.columns import ColumnSteps
 from brain.core.episode import Episode
 from brain.core.schema import Feature
-from brain.learners.dataset import Dataset
+from brain.ml.dataset import Dataset
 from brain.reports.memory_probe import probe_memory
 from brain.support.phrases import counted, some_of
 from brain.support.progress import track

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.learners.dataset import NO_ACTION, Dataset
+from brain.ml.dataset import NO_ACTION, Dataset
 
 _FEWEST_EXAMPLES = 60
 _MOST_STEPS = 20_000

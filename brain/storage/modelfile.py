@@ -15,7 +15,7 @@ from brain.core.schema import Schema
 from brain.support.whole_file import whole_file
 
 FORMAT = "brain-model"
-VERSION = 1
+VERSION = 2
 
 _ARRAY = 1  # msgpack's extension code for our numeric arrays
 _OPENING = msgpack.packb("format") + msgpack.packb(FORMAT)  # follows the map's one-byte header
@@ -72,19 +72,30 @@ def to_bytes(model: AnyModel) -> bytes:
 
 
 def from_bytes(raw: bytes) -> AnyModel:
-    body = _checked_body(raw)
+    version, body = _checked_body(raw)
     try:
         contents = msgpack.unpackb(body, ext_hook=_unpack_array)
+        if version == 1:
+            from brain.storage.format_1 import migrated
+
+            contents = migrated(contents)
         learner = plugins.learner(contents["learner"], contents["settings"])
-        model = learner.load(Schema.from_data(contents["schema"]), contents["model"])
+        model = learner.load(Schema.of_data(contents["schema"]), contents["model"])
         settings = asdict(learner)  # type: ignore[call-overload]
         model.origin = Origin(contents["learner"], settings, {**contents["meta"]}, _checksum(body))
-    except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError) as error:
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+    ) as error:
         raise ModelError(f"the model's contents are malformed ({error!r}). {_RETRAIN}") from error
     return model
 
 
-def _checked_body(raw: bytes) -> bytes:
+def _checked_body(raw: bytes) -> tuple[int, bytes]:
     if not raw:
         raise ModelError(f"the model file is empty. {_RETRAIN}")
     if _is_pickle(raw):
@@ -99,14 +110,14 @@ def _checked_body(raw: bytes) -> bytes:
         version, checksum, body = file["version"], file["checksum"], file["body"]
     except ValueError, TypeError, KeyError:
         raise ModelError(f"the model file is cut off or damaged. {_RETRAIN}") from None
-    if version != VERSION:
+    if version not in range(1, VERSION + 1):
         raise ModelError(
-            f"the model has format version {version!r:.20}, and this brain reads {VERSION}. "
+            f"the model has format version {version!r:.20}, and this brain reads up to {VERSION}. "
             "Upgrade brain."
         )
     if not isinstance(body, bytes) or checksum != _checksum(body):
         raise ModelError(f"the model file is damaged: its checksum is wrong. {_RETRAIN}")
-    return body
+    return version, body
 
 
 def _is_ours(raw: bytes) -> bool:

@@ -10,7 +10,17 @@ from brain.learners.trial import Trial, demonstration
 
 COMPILED = ["knn", "tb", "weighted", "jaccard", "edit", "ib4", "sibl"]
 """Their kernels check no index, unless NUMBA_BOUNDSCHECK=1 is set and NUMBA_CACHE_DIR is empty."""
-SCORING = ["majority", "bn", "naive-bayes", "indicator", "dbn", "dgbn", "state-machine", "mlp"]
+SCORING = [
+    "auto",
+    "majority",
+    "bn",
+    "naive-bayes",
+    "indicator",
+    "dbn",
+    "dgbn",
+    "state-machine",
+    "mlp",
+]
 REFUSALS = ValueError, TypeError, LookupError, AttributeError, ArithmeticError
 
 

@@ -1,1 +1,1 @@
-"""`auto`: a few registers of memory, found by search, and a decision model that reads them."""
+"""The default learner: derived features, memory, a decision and parameters, as one program."""

@@ -1,13 +1,14 @@
 """What each column of a row holds.
 
-Features come first, then a flag for each action that says whether it is legal, then the
-registers. Negative columns describe the action taken, and so exist only after the decision.
+Features come first, then a flag for each action that says whether it is legal, then lists and
+definitions. Negative columns describe the action taken, and so exist only after the decision.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
 
-from brain.core.schema import Schema
+from brain.core.schema import Feature, Schema
+from brain.core.stored import Stored
 
 ACTION = -1
 
@@ -30,5 +31,16 @@ class Layout:
         return {ACTION - place: key for place, key in enumerate(keys, 1)}
 
     @property
-    def first_register(self) -> int:
+    def first_free(self) -> int:
         return len(self.features) + len(self.legal)
+
+
+class ItemList(Stored, frozen=True):
+    """The described options. The columns after its own hold the fields of one item at a time."""
+
+    column: int
+    fields: tuple[Feature, ...]
+
+    @cached_property
+    def by_column(self) -> dict[int, Feature]:
+        return dict(enumerate(self.fields, self.column + 1))

@@ -1,45 +1,35 @@
-"""The default learner."""
+"""`auto`, and `tree`, which is its rules without the search for memory."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from typing import ClassVar
 
 from brain.core.episode import Episode
-from brain.core.model import AnyModel, Data, Learner
+from brain.core.model import Learner
 from brain.core.schema import Schema
+from brain.core.stored import Data
 from brain.learners.auto.model import AutoModel
-
-_SAMPLED_EPISODES = 20
-_SAMPLED_STEPS = 100
+from brain.learners.auto.program import Program
 
 
 @dataclass(frozen=True)
 class Auto(Learner):
-    """Its imports wait until they are needed, since serving a small model needs no numba."""
-
     suits = "Any expert: it finds what the expert remembers, and needs no settings."
+    rules_only: ClassVar[bool] = False
 
-    def fit(self, episodes: Sequence[Episode], *, seed: int) -> AnyModel:
-        if _describe_options(episodes):
-            from brain.learners.options.fitting import fit_options
+    def fit(self, episodes: Sequence[Episode], *, seed: int) -> AutoModel:
+        # Serving needs none of these, nor the compiled code that they load.
+        from brain.learners.auto.pipeline import fit_program
+        from brain.ml.dataset import Dataset
 
-            return fit_options(episodes, seed=seed)
-        from brain.learners.auto.fitting import fit_auto
-        from brain.learners.threads import one_thread
+        dataset = Dataset.of(episodes, options=not self.rules_only)
+        return AutoModel(dataset.schema, fit_program(dataset, seed % 2**31, self.rules_only))
 
-        with one_thread():
-            return fit_auto(episodes, seed)
-
-    def load(self, schema: Schema, data: Data) -> AnyModel:
-        if "option_kinds" in data:
-            from brain.learners.options.model import OptionsModel
-
-            return OptionsModel.from_data(schema, data)
-        return AutoModel.from_data(schema, data)
+    def load(self, schema: Schema, data: Data) -> AutoModel:
+        return AutoModel(schema, Program.of_data(data))
 
 
-def _describe_options(episodes: Sequence[Episode]) -> bool:
-    """Judged from a sample, since a reader may make each step only on demand."""
-    spread = episodes[:: len(episodes) // _SAMPLED_EPISODES + 1]
-    steps = (step for episode in spread for step in islice(episode.steps, _SAMPLED_STEPS))
-    return any(step.seen.options and any(step.seen.options.values()) for step in steps)
+@dataclass(frozen=True)
+class Memoryless(Auto):
+    suits = "An expert that reacts to the present percept alone; the baseline for memory."
+    rules_only = True

@@ -1,130 +1,141 @@
-"""The model that `auto` and `tree` learn."""
+"""Playing a program."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from brain.core.action import Action
 from brain.core.episode import Situation
 from brain.core.explanation import Explanation
-from brain.core.model import Data, Model, legal_probabilities, likeliest
+from brain.core.model import Model, legal_probabilities, likeliest
 from brain.core.policy import Decision, chance
 from brain.core.schema import Schema
-from brain.learners.auto.deciders import Decider, Odds, decider_from_data
+from brain.core.stored import Data
+from brain.learners.auto.decision import Odds
+from brain.learners.auto.interpreter import Interpreter, Values
 from brain.learners.auto.layout import Layout
-from brain.learners.auto.memory import Mind, States
-from brain.learners.auto.registers import Register, Values, register_from_data
+from brain.learners.auto.program import PickedOption, Program
 from brain.learners.parameters.variant import Variant
 
 if TYPE_CHECKING:
-    from brain.learners.auto.explaining import Explainer
+    from brain.learners.auto.explanation import Explainer
 
-type Memory = tuple[int, int, States]
-"""The episode's seed, the step, and the state of each register."""
+type Memory = tuple[int, int, Values, str | None]
+"""The episode's seed, the step, the registers, and the name of the latest action."""
 
 
 class AutoModel(Model[Memory]):
-    def __init__(
-        self,
-        schema: Schema,
-        variants: Sequence[Variant],
-        registers: Sequence[Register],
-        decider: Decider,
-    ) -> None:
-        self.schema, self.variants, self.decider = schema, tuple(variants), decider
-        needed = decider.columns().union(*(variant.columns() for variant in variants))
-        self.mind = Mind(Layout(schema), registers, needed)
+    def __init__(self, schema: Schema, program: Program) -> None:
+        self.schema, self.program = schema, program
+        self._named = [each if isinstance(each, Variant) else None for each in program.variants]
+        for part in filter(None, [*self._named, program.parameters]):
+            part.check(schema)
+        program.decider.check(len(program.variants))
+        self.interpreter = Interpreter(
+            Layout(schema), program.lists, program.definitions, program.columns()
+        )
+        self._odds = program.decider.odds(len(program.variants))
         self._constants = [
-            None if variant.columns() else Decision(variant.blind_action([]))
-            for variant in variants
+            Decision(each.blind_action([])) if each and not each.columns() else None
+            for each in self._named
         ]
 
-    @property
+    @cached_property
     def features(self) -> tuple[str, ...]:
-        return self.mind.feature_names
+        scored = self.program.scores.required() if self.program.scores else set()
+        return tuple(sorted(scored.union(self.interpreter.feature_names)))
 
     def begin(self, seed: int) -> Memory:
-        return seed, 0, self.mind.start
+        return seed, 0, self.interpreter.start, None
 
     def advance(self, memory: Memory, seen: Situation, taken: Action | None) -> Memory:
-        seed, step, states = memory
-        if states:
-            states = self.mind.after(states, self._row(memory, seen), taken)
-        return seed, step + 1, states
+        seed, step, state, last = memory
+        if state:
+            state = self.interpreter.after(self.interpreter.row(state, seen), taken)
+        return seed, step + 1, state, last if taken is None else taken.name
 
     def choose(self, memory: Memory, seen: Situation) -> Decision:
-        seed, step, states = memory
-        row = self.mind.sense(seen)
-        if states:
-            row = self.mind.recall(states, row)
-        odds = _, sure, choices = self.decider.odds(row)
-        if choices and (drawn := self._draw(odds, row, seen, chance(seed, step))):
+        if self.program.scores is not None:
+            return self.weigh(memory, seen)
+        row = self.interpreter.row(memory[2], seen)
+        odds = _, sure, choices = self._odds(row)
+        if choices and (drawn := self._draw(odds, row, seen, chance(memory[0], memory[1]))):
             return Decision(drawn)
-        if sure is not None and (seen.legal is None or self.variants[sure].name in seen.legal):
+        variant = None if sure is None else self._named[sure]
+        if sure is not None and variant and (seen.legal is None or variant.name in seen.legal):
             if constant := self._constants[sure]:
                 return constant
-            if action := self.variants[sure].action(row):
+            if action := variant.action(row):
                 return Decision(action)
         return self._weigh(odds, row, seen)
 
     def weigh(self, memory: Memory, seen: Situation) -> Decision:
-        row = self._row(memory, seen)
-        return self._weigh(self.decider.odds(row), row, seen)
+        row, scores = self.interpreter.row(memory[2], seen), self.program.scores
+        if scores is not None and (shares := scores.shares(seen, row, memory[3])):
+            return Decision(self._as_option(likeliest(shares), row), shares)
+        return self._weigh(self._odds(row), row, seen)
 
     def reason(self, memory: Memory, seen: Situation) -> str:
+        row, scores = self.interpreter.row(memory[2], seen), self.program.scores
+        if scores is not None and (reason := scores.reason(seen, row, memory[3])):
+            return reason
         action, odds = self.choose(memory, seen).action, self.weigh(memory, seen).probabilities
-        return self._explainer.reason(self._row(memory, seen), action, odds or {})
+        meant = [self._name(at, row, seen) for at in range(len(self._named))]
+        return self._explainer.reason(row, action, odds or {}, meant)
 
     def explain(self) -> Explanation:
         return self._explainer.explanation()
 
+    def to_data(self) -> Data:
+        return self.program.to_data()
+
     @cached_property
     def _explainer(self) -> Explainer:
-        from brain.learners.auto.explaining import Explainer  # most servers are never asked
+        from brain.learners.auto.explanation import Explainer  # most servers are never asked
 
-        return Explainer(self.schema, self.variants, self.mind.registers, self.decider)
+        return Explainer(self.schema, self.program)
 
-    def _row(self, memory: Memory, seen: Situation) -> Values:
-        row = self.mind.sense(seen)
-        return self.mind.recall(memory[2], row) if memory[2] else row
+    def _name(self, label: int, row: Values, seen: Situation) -> str | None:
+        """The action that a variant stands for here, or None where its inputs are not observed."""
+        variant = self.program.variants[label]
+        if not isinstance(variant, PickedOption):
+            return variant.name if variant.applies(row) else None
+        return dict(enumerate(seen.options or ())).get(row[variant.column])
+
+    def _action(self, label: int | None, name: str, row: Values) -> Action:
+        variant = None if label is None else self._named[label]
+        # Where options decide, a variant with no formulas only names the action.
+        if variant and (variant.formulas or self.program.parameters is None):
+            return variant.blind_action(row)
+        return self._as_option(name, row)
+
+    def _as_option(self, name: str, row: Values) -> Action:
+        parameters = self.program.parameters
+        return Action(name) if parameters is None else parameters.action(name, row)
 
     def _weigh(self, odds: Odds, row: Values, seen: Situation) -> Decision:
         scores = dict.fromkeys(self.schema.actions, 0.0)
-        best: dict[str, tuple[float, Variant]] = {}
-        for variant, share in zip(self.variants, odds[0], strict=True):
-            # Kicking at a goal that is out of sight is a last resort.
-            share *= 1.0 if variant.applies(row) else 1e-12
-            scores[variant.name] += share
-            if variant.name not in best or share > best[variant.name][0]:
-                best[variant.name] = share, variant
+        best: dict[str, tuple[float, int | None]] = {}
+        for label, (variant, share) in enumerate(zip(self._named, odds[0], strict=True)):
+            if (name := self._name(label, row, seen)) is None:
+                if variant is None:
+                    continue
+                name, share = variant.name, share * 1e-12  # such as a kick at an unseen goal
+            scores[name] = scores.get(name, 0.0) + share
+            if name not in best or share > best[name][0]:
+                best[name] = share, label
         probabilities = legal_probabilities(scores, seen)
         name = likeliest(probabilities)
-        action = best[name][1].blind_action(row) if name in best else Action(name)
-        return Decision(action, probabilities)
+        return Decision(self._action(best.get(name, (0, None))[1], name, row), probabilities)
 
     def _draw(self, odds: Odds, row: Values, seen: Situation, luck: float) -> Action | None:
         shares, _, choices = odds
         possible = [
-            (shares[at], variant)
-            for at in choices
-            if (variant := self.variants[at]).applies(row)
-            and (seen.legal is None or variant.name in seen.legal)
+            (label, name)
+            for label in choices
+            if (name := self._name(label, row, seen)) and (seen.legal is None or name in seen.legal)
         ]
-        luck *= sum(share for share, _ in possible)
-        for share, variant in possible:
-            if (luck := luck - share) < 0:
-                return variant.blind_action(row)
+        luck *= sum(shares[label] for label, _ in possible)
+        for label, name in possible:
+            if (luck := luck - shares[label]) < 0:
+                return self._action(label, name, row)
         return None
-
-    def to_data(self) -> Data:
-        return {
-            "variants": [variant.to_data() for variant in self.variants],
-            "registers": [register.to_data() for register in self.mind.registers],
-            "decider": self.decider.to_data(),
-        }
-
-    @classmethod
-    def from_data(cls, schema: Schema, data: Data) -> AutoModel:
-        variants = [Variant.from_data(schema, each) for each in data["variants"]]
-        registers = [register_from_data(each) for each in data["registers"]]
-        return cls(schema, variants, registers, decider_from_data(data["decider"], len(variants)))

@@ -6,14 +6,14 @@ from math import log
 
 import numpy as np
 
-from brain.core.action import Action
-from brain.core.episode import Episode, Situation
+from brain.core.episode import Episode
 from brain.core.explanation import Explanation
-from brain.core.model import Data, Learner
+from brain.core.model import Learner
 from brain.core.schema import Schema
-from brain.learners.dataset import Dataset
+from brain.core.stored import Count, Data, require
 from brain.learners.parameters import Parameters
-from brain.learners.scoring import Row, ScoringModel, shares, stored
+from brain.learners.scoring import Contents, Row, ScoringModel, shares
+from brain.ml.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -23,23 +23,21 @@ class Majority(Learner):
     def fit(self, episodes: Sequence[Episode], *, seed: int) -> MajorityModel:
         dataset = Dataset.of(episodes)
         counts = np.bincount(dataset.lessons.codes[dataset.examples]).tolist()
-        return MajorityModel(dataset.schema, Parameters.fit(dataset), counts)
+        return MajorityModel(dataset.schema, Counts(Parameters.fit(dataset), counts))
 
     def load(self, schema: Schema, data: Data) -> MajorityModel:
-        counts = stored(data, "counts", len(schema.actions), at_least=1).tolist()
-        return MajorityModel(schema, Parameters.from_data(schema, data["parameters"]), counts)
+        return MajorityModel(schema, Counts.of_data(data))
+
+
+class Counts(Contents, frozen=True):
+    counts: list[Count]
 
 
 class MajorityModel(ScoringModel[None]):
-    def __init__(self, schema: Schema, parameters: Parameters, counts: list[float]) -> None:
-        super().__init__(schema, parameters)
-        self.counts = counts
-
-    def begin(self, seed: int) -> None:
-        return None
-
-    def advance(self, memory: None, seen: Situation, taken: Action | None) -> None:
-        return None
+    def __init__(self, schema: Schema, contents: Counts) -> None:
+        super().__init__(schema, contents)
+        self.counts = contents.counts
+        require(len(self.counts) == len(schema.actions), "the counts do not fit the actions")
 
     def scores(self, memory: None, row: Row) -> Sequence[float]:
         return [log(count) for count in self.counts]
@@ -51,6 +49,3 @@ class MajorityModel(ScoringModel[None]):
         total = sum(self.counts)
         odds = {name: n / total for name, n in zip(self.schema.actions, self.counts, strict=True)}
         return Explanation((f"Always the commonest legal action: {shares(odds, most=10)}.",))
-
-    def contents(self) -> Data:
-        return {"counts": self.counts}

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from brain.core.action import Action
 from brain.core.episode import Episode, Situation
 from brain.core.explanation import Explanation
-from brain.core.model import Data, Learner
+from brain.core.model import Learner
 from brain.core.policy import Decision, chance
 from brain.core.schema import Schema
-from brain.learners.dataset import Dataset
+from brain.core.stored import Data
 from brain.learners.parameters import Parameters
-from brain.learners.scoring import Row, ScoringModel
+from brain.learners.scoring import Contents, Row, ScoringModel
+from brain.ml.dataset import Dataset
 
 SeedAndStep = tuple[int, int]
 
@@ -22,10 +23,10 @@ class Random(Learner):
 
     def fit(self, episodes: Sequence[Episode], *, seed: int) -> RandomModel:
         dataset = Dataset.of(episodes)
-        return RandomModel(dataset.schema, Parameters.fit(dataset))
+        return RandomModel(dataset.schema, Contents(Parameters.fit(dataset)))
 
     def load(self, schema: Schema, data: Data) -> RandomModel:
-        return RandomModel(schema, Parameters.from_data(schema, data["parameters"]))
+        return RandomModel(schema, Contents.of_data(data))
 
 
 class RandomModel(ScoringModel[SeedAndStep]):
@@ -50,6 +51,3 @@ class RandomModel(ScoringModel[SeedAndStep]):
 
     def describe(self) -> Explanation:
         return Explanation((f"Draws evenly from {', '.join(self.schema.actions)}.",))
-
-    def contents(self) -> Data:
-        return {}

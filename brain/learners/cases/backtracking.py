@@ -25,11 +25,12 @@ from brain.learners.cases.retrieval import (
     Allowed,
     Found,
     Retrieval,
-    kernel,
     loss_between,
     rounded,
 )
-from brain.learners.cases.similarity import Floats, Ints
+from brain.learners.cases.similarity import Ints
+from brain.ml.arrays import Floats
+from brain.support.compiled import compiled
 from brain.support.phrases import counted
 
 
@@ -103,7 +104,7 @@ class _Backtracking:
         return Found.by_similarity(rows, counts, losses, note)
 
 
-@kernel
+@compiled
 def _backtrack(
     run: Floats,
     whole: bool,
@@ -157,7 +158,7 @@ def _backtrack(
     return rows, counts, losses[:size].copy(), reached
 
 
-@kernel
+@compiled
 def _agree(spans: Ints, size: int, cases: Ints) -> bool:
     for span in range(1, size):  # noqa: SIM110 (numba has no generator expressions)
         if cases[spans[span, 0], 1] != cases[spans[0, 0], 1]:
@@ -165,7 +166,7 @@ def _agree(spans: Ints, size: int, cases: Ints) -> bool:
     return True
 
 
-@kernel
+@compiled
 def _split(spans: Ints, size: int, cases: Ints, tape: Ints, back: int) -> tuple[Ints, int]:
     """Into spans whose cases also share the element that is `back` elements back."""
     most = 0

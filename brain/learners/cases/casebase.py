@@ -4,38 +4,30 @@ A run is read from its newest element back: percept, the action before it, that 
 and so on. Steps are stored once, however many runs they are part of.
 """
 
-from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
 
-from brain.core.model import Data
 from brain.core.schema import Schema
-from brain.learners.cases.similarity import (
-    LARGEST,
-    UNOBSERVED,
-    Floats,
-    Ints,
-    comparable_rows,
-)
-from brain.learners.dataset import NO_ACTION, Dataset
-from brain.learners.scoring import stored
+from brain.core.stored import Stored, require, within
+from brain.learners.cases.similarity import LARGEST, UNOBSERVED, Ints, comparable_rows
+from brain.ml.arrays import Floats, Longs
+from brain.ml.dataset import NO_ACTION, Dataset
 
 START = -2
 """The percept or action of a time before the episode began."""
 
 
-@dataclass(frozen=True)
-class Casebase:
+class Casebase(Stored, frozen=True, eq=False):
     percepts: Floats
     """The distinct ones. Every other array has an item for each step."""
-    seen: Ints
+    seen: Longs
     """Places in `percepts`."""
-    taken: Ints
-    lessons: Ints
+    taken: Longs
+    lessons: Longs
     """`NO_ACTION` where a step is no case, but only part of later runs."""
-    episodes: Ints
-    steps: Ints
+    episodes: Longs
+    steps: Longs
     """Each step's number in its episode."""
 
     @classmethod
@@ -46,7 +38,7 @@ class Casebase:
             dataset.taken.codes.astype(np.int64),
             dataset.lessons.codes.astype(np.int64),
             np.repeat(np.arange(len(lengths)), lengths),
-            np.arange(len(dataset)) - np.repeat(dataset.bounds[:-1], lengths),
+            dataset.ages.astype(np.int64),
         )
 
     @cached_property
@@ -57,7 +49,7 @@ class Casebase:
     def only(self, cases: Ints) -> Casebase:
         lessons = np.full_like(self.lessons, NO_ACTION)
         lessons[cases] = self.lessons[cases]
-        return replace(self, lessons=lessons)
+        return self.but(lessons=lessons)
 
     def trimmed(self, n: int, weights: Floats) -> Casebase:
         """Without what is never compared: features of no weight, and steps beyond `n` elements."""
@@ -89,28 +81,16 @@ class Casebase:
         pairs[places, 1] = np.where(first, START, np.roll(self.taken, 1))
         return pairs[::-1].flatten(), 2 * (places[-1] - places[self.cases])
 
-    def to_data(self) -> Data:
-        by_step = {each.name: getattr(self, each.name) for each in fields(self)[1:]}
-        return {"percepts": self.percepts} | {k: v.astype(np.int32) for k, v in by_step.items()}
-
-    @classmethod
-    def from_data(cls, schema: Schema, data: Data) -> Casebase:
-        shape, steps = (len(data["percepts"]), len(schema.features)), len(data["seen"])
-
-        def column(name: str, low: int, high: int) -> Ints:
-            return stored(data, name, steps, at_least=low, at_most=high).astype(np.int64)
-
-        casebase = cls(
-            stored(data, "percepts", *shape, at_least=-LARGEST, at_most=UNOBSERVED),
-            column("seen", 0, shape[0] - 1),
-            column("taken", NO_ACTION, len(schema.actions) - 1),
-            column("lessons", NO_ACTION, len(schema.actions) - 1),
-            column("episodes", 0, 2**31),
-            column("steps", 0, 2**31),
+    def check(self, schema: Schema) -> None:
+        steps, last = len(self.seen), len(schema.actions) - 1
+        require(
+            within(self.percepts, -LARGEST, UNOBSERVED, None, len(schema.features))
+            and within(self.seen, 0, len(self.percepts) - 1, steps)
+            and all(within(each, NO_ACTION, last, steps) for each in (self.taken, self.lessons))
+            and all(within(each, 0, 2**31, steps) for each in (self.episodes, self.steps))
+            and len(self.cases),
+            "the cases are missing, or do not fit the features and actions",
         )
-        if not len(casebase.cases):
-            raise ValueError("there are no cases")
-        return casebase
 
 
 def width(n: int, features: int) -> int:
@@ -145,7 +125,7 @@ def group_alike(casebase: Casebase, keys: Ints) -> tuple[Ints, Ints]:
     return firsts, counts
 
 
-def _distinct(rows: Floats) -> tuple[Floats, Ints]:
+def _distinct(rows: Floats) -> tuple[Floats, Longs]:
     """The distinct rows, and each row's place among them."""
     if not rows.shape[1]:
         return rows[:1], np.zeros(len(rows), np.int64)

@@ -6,7 +6,7 @@ from brain.core.schema import Feature, Schema
 from brain.learners.cases.casebase import Casebase
 from brain.learners.cases.retrieval import Found
 from brain.learners.cases.similarity import EQUALITY, UNOBSERVED, Similarity
-from brain.learners.dataset import NO_ACTION
+from brain.ml.dataset import NO_ACTION
 
 _CASES_SHOWN = 3
 _ACTIONS_SHOWN = 12

@@ -10,9 +10,11 @@ import numpy as np
 
 from brain.learners.cases.learner import run_length
 from brain.learners.cases.model import Knowledge
-from brain.learners.cases.retrieval import Allowed, Retrieval, admit, kernel, within
-from brain.learners.cases.similarity import Floats, Ints
+from brain.learners.cases.retrieval import Allowed, Retrieval, admit, within
+from brain.learners.cases.similarity import Ints
 from brain.learners.cases.symbols import ABSENT, OverSymbols, SymbolRuns
+from brain.ml.arrays import Floats
+from brain.support.compiled import compiled
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class _ByEdits(SymbolRuns):
         )
 
 
-@kernel
+@compiled
 def _fewest_edits(
     query: Ints,
     shared: Floats,
@@ -79,7 +81,7 @@ def _fewest_edits(
     return nearest, losses
 
 
-@kernel
+@compiled
 def _distance(places: Ints, length: int, runs: Ints, entry: int) -> int:
     """Levenshtein's table, a column at a time as bits (Myers 1999).
 

@@ -21,9 +21,11 @@ import numpy as np
 from brain.core.settings import setting
 from brain.learners.cases.index import Nearest, Runs
 from brain.learners.cases.model import Knowledge
-from brain.learners.cases.retrieval import SLACK, Retrieval, kernel
-from brain.learners.cases.similarity import Floats, Ints
+from brain.learners.cases.retrieval import SLACK, Retrieval
+from brain.learners.cases.similarity import Ints
 from brain.learners.cases.store import Incremental, Store, learned
+from brain.ml.arrays import Floats
+from brain.support.compiled import compiled
 
 _TO_ACCEPT = 1.645  # standard deviations, for 90% confidence
 _TO_DROP = 1.150  # for 75%
@@ -70,14 +72,14 @@ class Ib4(Incremental):
         return Nearest(knowledge.casebase, runs, learned(knowledge, runs), k=1)
 
 
-@kernel
+@compiled
 def bound(successes: float, trials: float, z: float) -> float:
     """An end of the Wilson interval of a proportion: the upper for a positive z, else the lower."""
     spread = z * sqrt(successes * (trials - successes) / max(trials, 1) + z * z / 4)
     return (successes + z * z / 2 + spread) / (trials + z * z)
 
 
-@kernel
+@compiled
 def _judge(
     losses: Floats, lesson: int, lessons: Ints, hits: Floats, tries: Floats, actions: Floats
 ) -> tuple[int, Ints, Ints]:

@@ -14,12 +14,13 @@ from brain.learners.cases.retrieval import (
     Allowed,
     Found,
     admit,
-    kernel,
     loss_between,
     rounded,
     within,
 )
-from brain.learners.cases.similarity import EQUALITY, UNOBSERVED, Floats, Ints, Similarity
+from brain.learners.cases.similarity import EQUALITY, UNOBSERVED, Ints, Similarity
+from brain.ml.arrays import Floats
+from brain.support.compiled import compiled
 
 _LEAF = 24
 _SAMPLE = 16
@@ -34,7 +35,7 @@ class Runs:
         seen, before = self.tape[0::2], self.tape[1::2]
         steps = np.column_stack([casebase.percepts[np.maximum(seen, 0)], before])
         steps[seen == START, :-1] = -UNOBSERVED  # like nothing that a percept can hold
-        self.values = steps.ravel()
+        self.values: Floats = steps.ravel().astype(np.float64, copy=False)
         self.starts = self.places // 2 * (self.features + 1)
         self.scales = self.repeated(similarity.scales, EQUALITY)
         self.weights = self.repeated(similarity.weights, 1.0)
@@ -117,7 +118,7 @@ def _lower_half(windows: Floats, starts: Ints, scales: Floats, weights: Floats) 
     return np.arange(len(starts)) < len(starts) // 2
 
 
-@kernel
+@compiled
 def _boxes(values: Floats, starts: Ints, nodes: Ints, size: int) -> Floats:
     boxes = np.empty((len(nodes), 2, size))
     for node in range(len(nodes) - 1, -1, -1):
@@ -135,7 +136,7 @@ def _boxes(values: Floats, starts: Ints, nodes: Ints, size: int) -> Floats:
     return boxes
 
 
-@kernel
+@compiled
 def _loss_to_box(run: Floats, boxes: Floats, node: int, scales: Floats, weights: Floats) -> float:
     total = 0.0
     for at in range(len(run)):
@@ -144,7 +145,7 @@ def _loss_to_box(run: Floats, boxes: Floats, node: int, scales: Floats, weights:
     return total
 
 
-@kernel
+@compiled
 def _search(
     run: Floats,
     allowed: Allowed,

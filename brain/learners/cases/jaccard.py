@@ -9,9 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from brain.learners.cases.model import Knowledge
-from brain.learners.cases.retrieval import Allowed, Retrieval, kernel
-from brain.learners.cases.similarity import Floats, Ints
+from brain.learners.cases.retrieval import Allowed, Retrieval
+from brain.learners.cases.similarity import Ints
 from brain.learners.cases.symbols import OverSymbols, SymbolRuns
+from brain.ml.arrays import Floats
+from brain.support.compiled import compiled
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class _BySets(SymbolRuns):
         return self.most_similar(shared, allowed)
 
 
-@kernel
+@compiled
 def _divide_by_unions(shared: Floats, in_query: int, in_runs: Ints) -> None:
     for entry in range(len(shared)):
         shared[entry] /= in_query + in_runs[entry] - shared[entry]

@@ -8,17 +8,18 @@ from typing import Literal
 import numpy as np
 
 from brain.core.episode import Episode
-from brain.core.model import Data, Learner
+from brain.core.model import Learner
 from brain.core.schema import Schema
 from brain.core.settings import setting
+from brain.core.stored import Data
 from brain.learners.cases.casebase import Casebase
-from brain.learners.cases.model import CaseModel, Knowledge
+from brain.learners.cases.model import CaseModel, Knowledge, SavedCases
 from brain.learners.cases.retrieval import Retrieval
 from brain.learners.cases.similarity import EQUALITY, Similarity, named, ways_to_compare
 from brain.learners.cases.thinning import balanced, condensed
 from brain.learners.cases.tuning import tuned
-from brain.learners.dataset import Dataset
 from brain.learners.parameters import Parameters
+from brain.ml.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -76,12 +77,10 @@ class CaseBased(Learner):
         return knowledge
 
     def load(self, schema: Schema, data: Data) -> CaseModel:
-        knowledge = Knowledge(
-            Casebase.from_data(schema, data["casebase"]),
-            Similarity.from_data(schema, data["similarity"]),
-            data["extras"],
-        )
-        return self._model(schema, knowledge, Parameters.from_data(schema, data["parameters"]))
+        saved = SavedCases.of_data(data)
+        for part in (saved.parameters, saved.knowledge.casebase, saved.knowledge.similarity):
+            part.check(schema)
+        return self._model(schema, saved.knowledge, saved.parameters)
 
     def _model(self, schema: Schema, knowledge: Knowledge, parameters: Parameters) -> CaseModel:
         retrieval = self.retrieval(knowledge)

@@ -1,38 +1,42 @@
 """The model of every case-based learner: retrieve cases for the run so far, and let them vote."""
 
-from dataclasses import dataclass, field, replace
-
 import numpy as np
 
 from brain.core.action import Action
 from brain.core.episode import Situation
 from brain.core.explanation import Explanation
-from brain.core.model import Data, Model, legal_probabilities, likeliest
+from brain.core.model import Model, legal_probabilities, likeliest
 from brain.core.policy import Decision
 from brain.core.schema import Schema
+from brain.core.stored import Data, Stored
 from brain.learners.cases.casebase import Casebase, width
 from brain.learners.cases.describing import Describer
 from brain.learners.cases.retrieval import Found, Retrieval
-from brain.learners.cases.similarity import Floats, Ints, Similarity, comparable
-from brain.learners.dataset import NO_ACTION
+from brain.learners.cases.similarity import Ints, Similarity, comparable
 from brain.learners.parameters import Parameters
+from brain.learners.scoring import Contents
+from brain.ml.arrays import Floats
+from brain.ml.dataset import NO_ACTION
 from brain.support.phrases import counted
 
 
-@dataclass(frozen=True)
-class Knowledge:
+class Knowledge(Stored, frozen=True, eq=False):
     """All that a case-based model stores. Its index is built anew whenever it is loaded."""
 
     casebase: Casebase
     similarity: Similarity
-    extras: Data = field(default_factory=dict)
+    extras: dict[str, Floats] = {}  # noqa: RUF012 (msgspec copies it)
     """What a learner works out in training beyond these two."""
 
     def only(self, cases: Ints) -> Knowledge:
-        return replace(self, casebase=self.casebase.only(cases))
+        return self.but(casebase=self.casebase.only(cases))
 
     def trimmed(self, n: int) -> Knowledge:
-        return replace(self, casebase=self.casebase.trimmed(n, self.similarity.weights))
+        return self.but(casebase=self.casebase.trimmed(n, self.similarity.weights))
+
+
+class SavedCases(Contents, frozen=True):
+    knowledge: Knowledge
 
 
 class CaseModel(Model[Floats]):
@@ -121,9 +125,4 @@ class CaseModel(Model[Floats]):
         return Explanation((self._method, *cases, *self.parameters.describe(self.schema)))
 
     def to_data(self) -> Data:
-        return {
-            "casebase": self.knowledge.casebase.to_data(),
-            "similarity": self.knowledge.similarity.to_data(),
-            "extras": self.knowledge.extras,
-            "parameters": self.parameters.to_data(),
-        }
+        return SavedCases(self.parameters, self.knowledge).to_data()

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from brain.learners.cases.ordered import Ordered
-from brain.learners.cases.similarity import Floats
+from brain.ml.arrays import Floats
 
 
 @dataclass(frozen=True)

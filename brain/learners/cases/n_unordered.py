@@ -11,8 +11,9 @@ import numpy as np
 from brain.learners.cases.learner import voters
 from brain.learners.cases.model import Knowledge
 from brain.learners.cases.retrieval import Allowed, Retrieval
-from brain.learners.cases.similarity import Floats, Ints
+from brain.learners.cases.similarity import Ints
 from brain.learners.cases.symbols import OverSymbols, SymbolRuns
+from brain.ml.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What `n-ordered` and `weighted` share: runs compared element by element, newest first."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from brain.learners.cases.index import Nearest, Runs
 from brain.learners.cases.learner import OverRuns
 from brain.learners.cases.model import Knowledge
 from brain.learners.cases.retrieval import Allowed, Found, Retrieval
-from brain.learners.cases.similarity import EQUALITY, Floats, Similarity
+from brain.learners.cases.similarity import EQUALITY, Similarity
+from brain.ml.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,7 @@ class Ordered(OverRuns):
         if not self.whole_percepts:
             return self._nearest(knowledge)
         percepts = knowledge.casebase.percepts
-        numbered = replace(
-            knowledge.casebase, percepts=np.arange(len(percepts), dtype=float)[:, None]
-        )
+        numbered = knowledge.casebase.but(percepts=np.arange(len(percepts), dtype=float)[:, None])
         by_number = Similarity(np.array([EQUALITY]), np.ones(1))
         return _WholePercepts(knowledge, self._nearest(Knowledge(numbered, by_number)))
 

@@ -1,13 +1,13 @@
 """What every way of retrieving cases returns, and the shortlist that they all keep."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol, cast
+from typing import NamedTuple, Protocol
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.learners.cases.similarity import Floats, Ints
+from brain.learners.cases.similarity import Ints
+from brain.ml.arrays import Floats
+from brain.support.compiled import compiled
 
 type Allowed = NDArray[np.bool_]
 """For each action, whether it is legal now."""
@@ -37,13 +37,7 @@ class Retrieval(Protocol):
         """The cases that answer for this run, among those whose action is allowed."""
 
 
-def kernel[F: Callable[..., Any]](function: F) -> F:
-    """Compiled once and kept on disk. Sums may be reordered, so that they run as vectors."""
-    how = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc"}}
-    return cast(F, numba.njit(**how)(function))  # type: ignore[call-overload]
-
-
-@kernel
+@compiled
 def _squared_votes(counts: Ints, losses: Floats) -> tuple[Floats, Floats]:
     """A case votes with its similarity squared. Where nothing is similar, each still has a say."""
     similarities, votes = np.empty(len(losses)), np.empty(len(losses))
@@ -53,13 +47,13 @@ def _squared_votes(counts: Ints, losses: Floats) -> tuple[Floats, Floats]:
     return similarities, votes
 
 
-@kernel
+@compiled
 def rounded(loss: float) -> float:
     """Equal losses must tie, in whatever order their terms were added."""
     return float(np.rint(loss * _GRAIN) / _GRAIN)
 
 
-@kernel
+@compiled
 def loss_between(run: Floats, other: Floats, scales: Floats, weights: Floats) -> float:
     """Over the length of `run`; the others may be longer."""
     total = 0.0
@@ -69,7 +63,7 @@ def loss_between(run: Floats, other: Floats, scales: Floats, weights: Floats) ->
     return total
 
 
-@kernel
+@compiled
 def admit(best: Floats, loss: float, count: int) -> float:
     """Add `count` cases to the k lowest losses so far, in order; return the highest of those."""
     for _ in range(min(count, len(best))):
@@ -83,7 +77,7 @@ def admit(best: Floats, loss: float, count: int) -> float:
     return float(best[-1])
 
 
-@kernel
+@compiled
 def within(entries: Ints, losses: Floats, size: int, limit: float) -> tuple[Ints, Floats]:
     """Of the first `size` entries, those with a loss up to the limit. All that tie are kept."""
     kept = 0

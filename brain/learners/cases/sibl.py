@@ -16,11 +16,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from brain.core.settings import setting
+from brain.core.stored import require, within
 from brain.learners.cases.model import Knowledge
-from brain.learners.cases.retrieval import SLACK, Allowed, Found, Retrieval, admit, kernel
-from brain.learners.cases.similarity import Floats, Ints
+from brain.learners.cases.retrieval import SLACK, Allowed, Found, Retrieval, admit
+from brain.learners.cases.similarity import Ints
 from brain.learners.cases.store import Incremental, Store, learned
-from brain.learners.scoring import stored
+from brain.ml.arrays import Floats
+from brain.support.compiled import compiled
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,8 @@ class Sibl(Incremental):
             store.add(row, store.runs.values[start : start + len(store.weights)])
         store.weights = learned(knowledge, store.runs)
         shape = store.references.shape
-        store.references = stored(knowledge.extras, "references", *shape, at_least=0, at_most=1e15)
+        store.references = knowledge.extras["references"].copy()
+        require(within(store.references, 0, 1e15, *shape), "the references do not fit the cases")
         return _Voters(store, self.k)
 
 
@@ -88,7 +91,7 @@ class _Voters:
         return Found(self._store.rows[slots], np.ones_like(slots), similarities, votes, note)
 
 
-@kernel
+@compiled
 def _consult(
     losses: Floats,
     k: int,

@@ -6,19 +6,18 @@ observed one and 1 against its like. Retrieval works with the *loss*, 1 - simila
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from brain.core.errors import SettingError
-from brain.core.model import Data
 from brain.core.schema import Schema, as_number
-from brain.learners.scoring import stored
+from brain.core.stored import Stored, require, within
+from brain.ml.arrays import Floats
 
-type Floats = NDArray[np.float64]
-type Ints = NDArray[np.integer]
+type Ints = NDArray[np.integer[Any]]
 
 EQUALITY = 1e-100
 LARGEST = 1e100
@@ -27,8 +26,7 @@ _NAMED_SCALES = {"equality": EQUALITY, "absolute": 1.0}
 _BY_SPREAD = ("fitted", "scaled")
 
 
-@dataclass(frozen=True)
-class Similarity:
+class Similarity(Stored, frozen=True, eq=False):
     scales: Floats
     """For each feature, the difference at which its similarity has fallen to a half."""
     weights: Floats
@@ -48,15 +46,10 @@ class Similarity:
             raise SettingError("weights: every feature has weight 0. Leave one to compare.")
         return cls(np.fromiter(map(_scale, ways, values.T), float), shares / shares.sum())
 
-    def to_data(self) -> Data:
-        return {"scales": self.scales, "weights": self.weights}
-
-    @classmethod
-    def from_data(cls, schema: Schema, data: Data) -> Similarity:
-        return cls(
-            stored(data, "scales", len(schema.features), at_least=EQUALITY, at_most=LARGEST),
-            stored(data, "weights", len(schema.features), at_least=0, at_most=1),
-        )
+    def check(self, schema: Schema) -> None:
+        size = len(schema.features)
+        fits = within(self.scales, EQUALITY, LARGEST, size) and within(self.weights, 0, 1, size)
+        require(fits, "the scales and weights do not fit the features")
 
 
 def ways_to_compare(schema: Schema, numbers: str, given: Mapping[str, str]) -> list[str]:

@@ -5,17 +5,18 @@ An index would be stale after every example, so the store is scanned; its capaci
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from brain.core.settings import setting
+from brain.core.stored import require, within
 from brain.learners.cases.index import Runs
 from brain.learners.cases.learner import CaseBased
 from brain.learners.cases.model import Knowledge
-from brain.learners.cases.retrieval import kernel
-from brain.learners.cases.similarity import Floats, Ints
-from brain.learners.scoring import stored
+from brain.learners.cases.similarity import Ints
+from brain.ml.arrays import Floats
+from brain.support.compiled import compiled
 from brain.support.progress import track
 
 
@@ -102,17 +103,19 @@ class Store:
         shares = self.runs.by_step(weights).sum(axis=0)
         return Knowledge(
             self.knowledge.casebase.only(self.rows[slots]),
-            replace(self.knowledge.similarity, weights=shares / (shares.sum() or 1)),
+            self.knowledge.similarity.but(weights=shares / (shares.sum() or 1)),
             {"weights": weights, "references": self.references[:, slots]},
         )
 
 
 def learned(knowledge: Knowledge, runs: Runs) -> Floats:
     """The weight of each number of a run, as `Store.kept` gave it."""
-    return stored(knowledge.extras, "weights", len(runs.weights), at_least=0, at_most=1)
+    weights = knowledge.extras["weights"]
+    require(within(weights, 0, 1, len(runs.weights)), "the weights do not fit the runs")
+    return weights
 
 
-@kernel
+@compiled
 def _losses(
     run: Floats, ends: Ints, values: Floats, size: int, scales: Floats, weights: Floats
 ) -> Floats:
@@ -129,7 +132,7 @@ def _losses(
     return losses
 
 
-@kernel
+@compiled
 def _least_useful(references: Floats, since: Floats, now: int) -> int:
     """A newcomer starts with the credit of one reference, so that it has time to earn more."""
     least, lowest = 0, np.inf
@@ -142,7 +145,7 @@ def _least_useful(references: Floats, since: Floats, now: int) -> int:
     return least
 
 
-@kernel
+@compiled
 def _add_evidence(
     evidence: Floats,
     run: Floats,
@@ -165,7 +168,7 @@ def _add_evidence(
             evidence[agrees, 1, at] += rarity
 
 
-@kernel
+@compiled
 def _reweigh(weights: Floats, evidence: Floats, given: Floats) -> None:
     """As if one neighbour of another action had differed in all, and one of the same in nothing."""
     for at in range(len(weights)):

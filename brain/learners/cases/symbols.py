@@ -20,12 +20,13 @@ from brain.learners.cases.retrieval import (
     Allowed,
     Found,
     admit,
-    kernel,
     loss_between,
     rounded,
     within,
 )
-from brain.learners.cases.similarity import EQUALITY, Floats, Ints
+from brain.learners.cases.similarity import EQUALITY, Ints
+from brain.ml.arrays import Floats
+from brain.support.compiled import compiled
 
 ABSENT = -1
 """The symbol before an episode's start, and that of all which no stored run holds."""
@@ -103,7 +104,7 @@ def _prototypes(knowledge: Knowledge, most: int) -> Floats:
     return prototypes
 
 
-@kernel
+@compiled
 def _nearest(
     percept: Floats, prototypes: Floats, scales: Floats, weights: Floats, reach: float
 ) -> int:
@@ -115,7 +116,7 @@ def _nearest(
     return nearest
 
 
-@kernel
+@compiled
 def _nearest_each(
     percepts: Floats, prototypes: Floats, scales: Floats, weights: Floats, reach: float
 ) -> Ints:
@@ -125,7 +126,7 @@ def _nearest_each(
     return symbols
 
 
-@kernel
+@compiled
 def _spelled(
     run: Floats, size: int, prototypes: Floats, scales: Floats, weights: Floats, reach: float
 ) -> Ints:
@@ -141,7 +142,7 @@ def _spelled(
     return symbols
 
 
-@kernel
+@compiled
 def _overlaps(
     query: Ints, worth: Floats, runs: int, edges: Ints, holders: Ints, times: Ints
 ) -> Floats:
@@ -159,7 +160,7 @@ def _overlaps(
     return overlaps
 
 
-@kernel
+@compiled
 def _most_similar(
     similarities: Floats, k: int, allowed: Allowed, lessons: Ints, counts: Ints
 ) -> tuple[Ints, Floats]:

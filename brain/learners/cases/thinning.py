@@ -19,7 +19,7 @@ def balanced(casebase: Casebase, chance: np.random.Generator) -> Casebase:
     cases = chance.permutation(casebase.cases)
     lessons = casebase.lessons[cases]
     actions, counts = np.unique(lessons, return_counts=True)
-    quotas = np.sqrt(counts * max(counts.min(), _ENOUGH)).round().astype(int)
+    quotas = np.sqrt(counts * max(int(counts.min()), _ENOUGH)).round().astype(int)
     kept = [cases[lessons == action][:quota] for action, quota in zip(actions, quotas, strict=True)]
     return casebase.only(np.concatenate(kept))
 

@@ -10,8 +10,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from brain.learners.cases.casebase import Casebase
 from brain.learners.cases.index import Runs
-from brain.learners.cases.retrieval import Allowed, kernel
-from brain.learners.cases.similarity import EQUALITY, LARGEST, Floats, Ints, Similarity
+from brain.learners.cases.retrieval import Allowed
+from brain.learners.cases.similarity import EQUALITY, LARGEST, Ints, Similarity
+from brain.ml.arrays import Floats
+from brain.support.compiled import compiled
 
 _FEWEST_CASES = 60
 _MOST_ELEMENTS = 5
@@ -71,7 +73,7 @@ def _descend(
     return fitted
 
 
-@kernel
+@compiled
 def _slope(values: Floats, lessons: Ints, rows: Ints, weights: Floats, scales: Floats) -> Floats:
     """Of the surprise at the first cases' actions, by the logarithm of each weight and scale.
 

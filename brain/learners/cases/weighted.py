@@ -14,7 +14,7 @@ import numpy as np
 from brain.core.settings import setting
 from brain.learners.cases.learner import run_length
 from brain.learners.cases.ordered import Ordered
-from brain.learners.cases.similarity import Floats
+from brain.ml.arrays import Floats
 
 
 @dataclass(frozen=True)

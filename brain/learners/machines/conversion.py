@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from brain.learners.dataset import NO_ACTION
+from brain.ml.dataset import NO_ACTION
 
 START = 0
 

@@ -17,14 +17,16 @@ import numpy as np
 from brain.core.action import Action
 from brain.core.episode import Episode, Situation
 from brain.core.explanation import Explanation, StateDiagram, Transition
-from brain.core.model import Data, Learner
+from brain.core.model import Learner
 from brain.core.schema import Schema
 from brain.core.settings import setting
-from brain.learners.dataset import NO_ACTION, Dataset
+from brain.core.stored import Data, require
 from brain.learners.machines.conversion import START, Pair, compact_machine, simple_machine
 from brain.learners.parameters import Parameters
-from brain.learners.probabilistic.grid import Alphabet, Codes, stored_codes
-from brain.learners.scoring import Row, ScoringModel
+from brain.learners.probabilistic.grid import Alphabet, is_table
+from brain.learners.scoring import Contents, Row, ScoringModel
+from brain.ml.arrays import Longs
+from brain.ml.dataset import NO_ACTION, Dataset
 from brain.support.phrases import counted
 
 _ANY = -1  # in place of a state or a symbol, for the counts that stand in for CATCH
@@ -52,23 +54,26 @@ class StateMachine(Learner):
         runs = ([Pair(*step) for step in steps[episode].tolist()] for episode in dataset.episodes)
         walked = compact_machine(runs) if self.algorithm == "compact" else simple_machine(runs)
         edges = np.array([(old, new, *pair, n) for (old, new, pair), n in walked.items()])
-        return Machine(dataset.schema, Parameters.fit(dataset), alphabet, edges)
+        return Machine(dataset.schema, Walked(Parameters.fit(dataset), alphabet, edges))
 
     def load(self, schema: Schema, data: Data) -> Machine:
-        alphabet = Alphabet.from_data(schema, data["alphabet"])
-        states, actions = range(len(data["edges"]) + 1), range(NO_ACTION, len(schema.actions))
-        columns = [states, states, range(len(alphabet)), actions, actions, range(1, 2**53)]
-        edges = stored_codes(data, "edges", columns)
-        return Machine(schema, Parameters.from_data(schema, data["parameters"]), alphabet, edges)
+        return Machine(schema, Walked.of_data(data))
+
+
+class Walked(Contents, frozen=True):
+    alphabet: Alphabet
+    edges: Longs
+    """Each row is source, target, symbol, lesson, action taken and count."""
 
 
 class Machine(ScoringModel[int]):
-    def __init__(
-        self, schema: Schema, parameters: Parameters, alphabet: Alphabet, edges: Codes
-    ) -> None:
-        """Each row of `edges` is source, target, symbol, lesson, action taken and count."""
-        super().__init__(schema, parameters, alphabet.grid.names)
-        self.alphabet, self.edges = alphabet, edges
+    def __init__(self, schema: Schema, walked: Walked) -> None:
+        self.alphabet, self.edges = alphabet, edges = walked.alphabet, walked.edges
+        alphabet.check(schema)
+        states, actions = range(len(edges) + 1), range(NO_ACTION, len(schema.actions))
+        columns = [states, states, range(len(alphabet)), actions, actions, range(1, 2**53)]
+        require(is_table(edges, columns), "an edge points outside the machine")
+        super().__init__(schema, walked, alphabet.grid.names)
         self._lessons: dict[tuple[int, int], Counter[int]] = defaultdict(Counter)
         targets: dict[tuple[int, int, int], Counter[int]] = defaultdict(Counter)
         for source, target, symbol, lesson, taken, count in edges.tolist():
@@ -123,9 +128,6 @@ class Machine(ScoringModel[int]):
         arrows = (Transition(_name(old), _name(new), label) for (old, new), label in labels.items())
         diagram = StateDiagram("State machine", tuple(map(_name, shown)), tuple(arrows))
         return Explanation(tuple(lines), (diagram,))
-
-    def contents(self) -> Data:
-        return {"alphabet": self.alphabet.to_data(), "edges": self.edges}
 
 
 def _name(state: int) -> str:

@@ -1,34 +1,39 @@
 """Action parameters for any learner: it chooses the name, and `Parameters` aims it."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from brain.core.action import Action
 from brain.core.schema import Schema
+from brain.core.stored import Stored, require
 from brain.learners.parameters.variant import Variant
-from brain.learners.rules.condition import Row
-from brain.learners.rules.tree import Tree
-from brain.learners.rules.wording import Words
+from brain.learners.words import Words
+from brain.ml.condition import Row
+from brain.ml.tree import Tree
 
 if TYPE_CHECKING:
-    from brain.learners.dataset import Dataset
+    from brain.ml.dataset import Dataset
 
 
-@dataclass(frozen=True)
-class Parameters:
+class Parameters(Stored, frozen=True, eq=False):
     variants: tuple[Variant, ...]
-    trees: Mapping[str, Tree]
+    trees: dict[str, Tree]
     """For each action with parameters, which of `variants` to use where."""
 
     @classmethod
     def fit(cls, dataset: Dataset) -> Parameters:
         if not dataset.lessons.params:
             return cls((), {})
-        from brain.learners.parameters.fitting import fit_trees  # serving needs no numpy
+        from brain.learners.parameters.trees import fit_trees  # serving needs no numpy
 
         return cls(*fit_trees(dataset))
+
+    @classmethod
+    def from_data(cls, schema: Schema, data: object) -> Parameters:
+        parameters = cls.of_data(data)
+        parameters.check(schema)
+        return parameters
 
     def action(self, name: str, row: Row) -> Action:
         """The named action with finite parameters. `row` is `schema.encode(percept)`."""
@@ -66,19 +71,12 @@ class Parameters:
             for leaf, shares in tree.shares(len(self.variants)).items()
         }
 
-    def to_data(self) -> dict[str, Any]:
-        return {
-            "variants": [variant.to_data() for variant in self.variants],
-            "trees": {name: tree.to_data() for name, tree in self.trees.items()},
-        }
-
-    @classmethod
-    def from_data(cls, schema: Schema, data: Any) -> Parameters:
-        variants = tuple(Variant.from_data(schema, each) for each in data["variants"])
-        trees = {name: Tree.from_data(each, len(variants)) for name, each in data["trees"].items()}
-        if any(variants[at].name != name for name, tree in trees.items() for at in tree.counts):
-            raise ValueError("an action's tree leads to another action")
-        parameters = cls(variants, trees)
-        if not parameters.columns() <= set(range(len(schema.features))):
-            raise ValueError("a parameter depends on a feature that the schema lacks")
-        return parameters
+    def check(self, schema: Schema) -> None:
+        for variant in self.variants:
+            variant.check(schema)
+        for name, tree in self.trees.items():
+            tree.check(len(self.variants))
+            own = all(self.variants[at].name == name for n in tree.nodes() for at in n.counts)
+            require(own, "an action's tree leads to another action")
+        known = self.columns() <= set(range(len(schema.features)))
+        require(known, "a parameter depends on a feature that the schema lacks")

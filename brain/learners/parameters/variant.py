@@ -1,24 +1,46 @@
 """Variants: an action with one formula for each parameter, such as `turn 40`."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite
-from typing import Any
 
 from brain.core.action import Action
 from brain.core.schema import Schema
-from brain.learners.parameters.formula import Formula, Linear, formula_from_data
-from brain.learners.rules.condition import Row, finite
-from brain.learners.rules.wording import Words
+from brain.core.stored import Finite, Stored, require
+from brain.learners.words import Words
+from brain.ml.condition import Row
+from brain.ml.estimator import Estimator
+from brain.ml.linear import Linear
 
 
-@dataclass(frozen=True, eq=False)
-class Variant:
+class Estimate(Stored, frozen=True, eq=False, tag="estimate"):
+    """For a parameter that follows no formula."""
+
+    estimator: Estimator
+    low: Finite
+    high: Finite
+
+    def __post_init__(self) -> None:
+        self.estimator.check(outputs=1)
+
+    def columns(self) -> set[int]:
+        return self.estimator.columns()
+
+    def value(self, row: Row) -> float:
+        return max(self.low, min(self.high, self.estimator.outputs(row)[0]))
+
+
+type Formula = Linear | Estimate
+
+
+class Variant(Stored, frozen=True, eq=False, tag="action"):
     name: str
-    formulas: Mapping[str, Formula]
-    typical: Mapping[str, float]
+    formulas: dict[str, Formula]
+    typical: dict[str, Finite]
     """Each parameter's median, which stands in where its formula cannot be worked out."""
+
+    def check(self, schema: Schema) -> None:
+        known = self.formulas.keys() <= self.typical.keys() & schema.actions[self.name]
+        require(known, "a formula is for a parameter that its action lacks")
 
     def columns(self) -> set[int]:
         return {column for formula in self.formulas.values() for column in formula.columns()}
@@ -58,16 +80,10 @@ class Variant:
         return Action.trusted(self.name, params)
 
     def describe(self, words: Words) -> str:
-        params = ", ".join(f"{key} = {each.describe(words)}" for key, each in self.formulas.items())
+        def said(formula: Formula) -> str:
+            if isinstance(formula, Linear):
+                return words.linear(formula)
+            return f"an estimate from {words.columns(formula.columns())}"
+
+        params = ", ".join(f"{key} = {said(each)}" for key, each in self.formulas.items())
         return f"{self.name}({params})" if params else self.name
-
-    def to_data(self) -> dict[str, Any]:
-        formulas = {key: formula.to_data() for key, formula in self.formulas.items()}
-        return {"action": self.name, "formulas": formulas, "typical": dict(self.typical)}
-
-    @classmethod
-    def from_data(cls, schema: Schema, data: Any) -> Variant:
-        formulas = {key: formula_from_data(each) for key, each in data["formulas"].items()}
-        if not set(formulas) <= set(schema.actions[data["action"]]):
-            raise ValueError("a formula is for a parameter that its action lacks")
-        return cls(data["action"], formulas, {k: finite(data["typical"][k]) for k in formulas})

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 
 from brain.core.episode import Episode
 from brain.core.settings import setting
-from brain.learners.dataset import Dataset
-from brain.learners.probabilistic.fitting import fit_action_table
-from brain.learners.probabilistic.network import Network, StaticLearner
+from brain.learners.probabilistic.bayes_net import BayesNet, StaticLearner
+from brain.learners.probabilistic.estimation import fit_action_table
+from brain.ml.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,9 @@ class Bn(StaticLearner):
     rows: int = setting(4096, "The most rows of the action's table.", at_least=1, at_most=100_000)
     smoothing: float = setting(0.0, "Added to every count.", at_least=0, at_most=1e6)
 
-    def fit(self, episodes: Sequence[Episode], *, seed: int) -> Network:
+    def fit(self, episodes: Sequence[Episode], *, seed: int) -> BayesNet:
         from brain.learners.probabilistic.grid_search import full_grid, search_grid
 
         dataset = Dataset.of(episodes)
         parents = full_grid(dataset, self.rows) or search_grid(dataset, self.rows)
-        return Network.of(dataset, parents, fit_action_table(dataset, parents, self.smoothing))
+        return BayesNet.of(dataset, parents, fit_action_table(dataset, parents, self.smoothing))

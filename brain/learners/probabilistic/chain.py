@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cached_property
+from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
 from brain.core.explanation import Explanation, StateDiagram, Transition
 from brain.core.model import Learner
 from brain.core.settings import setting
-from brain.learners.dataset import NO_ACTION
-from brain.learners.probabilistic.grid import Codes, stored_codes
-from brain.learners.scoring import Floats, shares, stored
+from brain.core.stored import Stored, require, within
+from brain.learners.probabilistic.grid import is_table
+from brain.learners.scoring import shares
+from brain.ml.arrays import Floats, Longs
+from brain.ml.dataset import NO_ACTION
 from brain.support.phrases import counted
 
 START = -2
@@ -35,32 +39,50 @@ class Belief(NamedTuple):
     """The action taken there."""
 
 
-class Chain:
+class Chain(Stored, frozen=True, eq=False):
     """P(state given previous state, previous action, symbol) and P(action given state, symbol)."""
 
-    def __init__(self, contexts: Codes, moves: Floats, acts: Floats) -> None:
-        """From EM's expected counts.
+    contexts: Longs
+    """A row for each (previous action, symbol) that training showed."""
+    moves: Floats
+    """EM's expected counts, as contexts by states by next states."""
+    acts: Floats
+    """Likewise, as symbols by states by actions."""
 
-        `contexts` has a row for each (previous action, symbol) that training showed. `moves` is
-        contexts by states by next states, and `acts` is symbols by states by actions.
-        """
-        self.contexts, self.moves, self.acts = contexts, moves, acts
-        _, self.states, choices = acts.shape
-        self._vias = {(action, symbol): at for at, (action, symbol) in enumerate(contexts.tolist())}
-        by_action = np.zeros((choices + 2, self.states, self.states))
-        np.add.at(by_action, contexts[:, 0], moves)
-        self._by_action = _smoothed(by_action, _smoothed(np.eye(self.states), 1 / self.states))
-        self._by_context = _smoothed(moves, self._by_action[contexts[:, 0]])
-        overall = _smoothed(acts.sum(axis=(0, 1)), 1 / choices)
-        self.emissions = _smoothed(acts, _smoothed(acts.sum(axis=1, keepdims=True), overall))
+    def check(self, symbols: int, actions: int) -> None:
+        require(
+            is_table(self.contexts, [range(START, actions), range(symbols)])
+            and within(self.acts, 0, inf, symbols, None, actions)
+            and 1 <= self.states <= 64
+            and within(self.moves, 0, inf, len(self.contexts), self.states, self.states),
+            "the hidden state's tables do not fit",
+        )
+
+    @property
+    def states(self) -> int:
+        return int(self.acts.shape[1])
+
+    @cached_property
+    def emissions(self) -> Floats:
+        overall = _smoothed(self.acts.sum(axis=(0, 1)), 1 / self.acts.shape[2])
+        return _smoothed(self.acts, _smoothed(self.acts.sum(axis=1, keepdims=True), overall))
+
+    @cached_property
+    def _by_action(self) -> Floats:
+        counts = np.zeros((self.acts.shape[2] + 2, self.states, self.states))
+        np.add.at(counts, self.contexts[:, 0], self.moves)
+        return _smoothed(counts, _smoothed(np.eye(self.states), 1 / self.states))
+
+    @cached_property
+    def _by_context(self) -> dict[tuple[int, ...], Floats]:
+        tables = _smoothed(self.moves, self._by_action[self.contexts[:, 0]])
+        return dict(zip(map(tuple, self.contexts.tolist()), tables, strict=True))
 
     def begin(self) -> Belief:
         return Belief((1.0, *[0.0] * (self.states - 1)), START)
 
     def transitions(self, previous: int, symbol: int) -> Floats:
-        via = self._vias.get((previous, symbol))
-        table: Floats = self._by_action[previous] if via is None else self._by_context[via]
-        return table
+        return self._by_context.get((previous, symbol), self._by_action[previous])
 
     def forecast(self, belief: Belief, symbol: int) -> Floats:
         """The probability of each state now, before the action is known."""
@@ -117,17 +139,6 @@ class Chain:
                 yield Transition(
                     _name(old), _name(new), label + f" and {others} more" * bool(others)
                 )
-
-    def to_data(self) -> dict[str, Any]:
-        return {"contexts": self.contexts.astype(np.int32), "moves": self.moves, "acts": self.acts}
-
-    @classmethod
-    def from_data(cls, data: dict[str, Any], symbols: int, actions: int) -> Chain:
-        contexts = stored_codes(data, "contexts", [range(START, actions), range(symbols)])
-        acts = stored(data, "acts", symbols, None, actions, at_least=0)
-        if not 1 <= (states := acts.shape[1]) <= 64:
-            raise ValueError(f"it has {states} hidden states")
-        return cls(contexts, stored(data, "moves", len(contexts), states, states, at_least=0), acts)
 
 
 def _smoothed(counts: Floats, coarser: Floats | float) -> Floats:

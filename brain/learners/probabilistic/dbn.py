@@ -16,14 +16,14 @@ import numpy as np
 from brain.core.action import Action
 from brain.core.episode import Episode, Situation
 from brain.core.explanation import Explanation
-from brain.core.model import Data
 from brain.core.schema import Schema
 from brain.core.settings import setting
-from brain.learners.dataset import Dataset
+from brain.core.stored import Data
 from brain.learners.parameters import Parameters
 from brain.learners.probabilistic.chain import START, Belief, Chain, HiddenStateLearner
 from brain.learners.probabilistic.grid import Alphabet
-from brain.learners.scoring import Row, ScoringModel
+from brain.learners.scoring import Contents, Row, ScoringModel
+from brain.ml.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -46,20 +46,23 @@ class Dbn(HiddenStateLearner):
             lessons = Lessons(dataset, symbols)
             fits.append((alphabet, *lessons.fit(self.states, self.restarts, self.rounds, seed)))
         alphabet, chain, _ = max(fits, key=lambda fit: fit[2])
-        return DbnModel(dataset.schema, Parameters.fit(dataset), alphabet, chain)
+        return DbnModel(dataset.schema, DbnTables(Parameters.fit(dataset), alphabet, chain))
 
     def load(self, schema: Schema, data: Data) -> DbnModel:
-        alphabet = Alphabet.from_data(schema, data["alphabet"])
-        chain = Chain.from_data(data["chain"], len(alphabet), len(schema.actions))
-        return DbnModel(schema, Parameters.from_data(schema, data["parameters"]), alphabet, chain)
+        return DbnModel(schema, DbnTables.of_data(data))
+
+
+class DbnTables(Contents, frozen=True):
+    alphabet: Alphabet
+    chain: Chain
 
 
 class DbnModel(ScoringModel[Belief]):
-    def __init__(
-        self, schema: Schema, parameters: Parameters, alphabet: Alphabet, chain: Chain
-    ) -> None:
-        super().__init__(schema, parameters, alphabet.grid.names)
-        self.alphabet, self.chain = alphabet, chain
+    def __init__(self, schema: Schema, tables: DbnTables) -> None:
+        self.alphabet, self.chain = tables.alphabet, tables.chain
+        self.alphabet.check(schema)
+        self.chain.check(len(self.alphabet), len(schema.actions))
+        super().__init__(schema, tables, self.alphabet.grid.names)
 
     def begin(self, seed: int) -> Belief:
         return self.chain.begin()
@@ -96,6 +99,3 @@ class DbnModel(ScoringModel[Belief]):
         state = Node("state", states, moves, roots)
         action = Node("action", actions, self.chain.emissions, [percept, state])
         return to_bif("dbn", [*roots, state, action])
-
-    def contents(self) -> Data:
-        return {"alphabet": self.alphabet.to_data(), "chain": self.chain.to_data()}

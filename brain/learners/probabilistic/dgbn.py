@@ -18,15 +18,15 @@ import numpy as np
 from brain.core.action import Action
 from brain.core.episode import Episode, Situation
 from brain.core.explanation import Explanation
-from brain.core.model import Data
 from brain.core.schema import Schema
 from brain.core.settings import setting
-from brain.learners.dataset import Dataset
+from brain.core.stored import Data
 from brain.learners.parameters import Parameters
-from brain.learners.probabilistic import fitting
+from brain.learners.probabilistic import estimation
 from brain.learners.probabilistic.chain import Belief, Chain, HiddenStateLearner
-from brain.learners.probabilistic.evidence import Evidence
-from brain.learners.scoring import Row, ScoringModel
+from brain.learners.probabilistic.evidence import Child, Evidence
+from brain.learners.scoring import Contents, Row, ScoringModel
+from brain.ml.dataset import Dataset
 
 _ANY_PERCEPT = 0  # the chain's one symbol: here the state depends on actions alone
 
@@ -46,36 +46,35 @@ class Dgbn(HiddenStateLearner):
         from brain.learners.probabilistic.em import Lessons
 
         dataset = Dataset.of(episodes)
-        steps = fitting.judged_steps(dataset)
-        candidates = fitting.fit_children(dataset, self.smoothing, self.components)
+        steps = estimation.judged_steps(dataset)
+        candidates = estimation.fit_children(dataset, self.smoothing, self.components)
 
         # Left to itself, EM spends its states on what the features tell anyway. So it is shown
         # what they suggest at each step, and the states have only the rest to explain.
         overall = np.log(np.bincount(dataset.lessons.codes[dataset.examples]))
-        alone = fitting.helpful_children(candidates, dataset, steps, overall)
-        lessons = Lessons(dataset, fitting.suggestions(alone, dataset, overall), moving=False)
+        alone = estimation.helpful_children(candidates, dataset, steps, overall)
+        lessons = Lessons(dataset, estimation.suggestions(alone, dataset, overall), moving=False)
         guided, _ = lessons.fit(self.states, self.restarts, self.rounds, seed)
         chain = Chain(guided.contexts, guided.moves, guided.acts.sum(axis=0, keepdims=True))
 
         priors = np.log(lessons.forecasts(guided)[steps] @ chain.emissions[_ANY_PERCEPT])
-        evidence = Evidence(fitting.helpful_children(candidates, dataset, steps, priors))
-        return DgbnModel(dataset.schema, Parameters.fit(dataset), chain, evidence)
+        children = estimation.helpful_children(candidates, dataset, steps, priors)
+        return DgbnModel(dataset.schema, DgbnTables(Parameters.fit(dataset), chain, children))
 
     def load(self, schema: Schema, data: Data) -> DgbnModel:
-        return DgbnModel(
-            schema,
-            Parameters.from_data(schema, data["parameters"]),
-            Chain.from_data(data["chain"], 1, len(schema.actions)),
-            Evidence.from_data(schema, data["children"]),
-        )
+        return DgbnModel(schema, DgbnTables.of_data(data))
+
+
+class DgbnTables(Contents, frozen=True):
+    chain: Chain
+    children: list[Child]
 
 
 class DgbnModel(ScoringModel[Belief]):
-    def __init__(
-        self, schema: Schema, parameters: Parameters, chain: Chain, evidence: Evidence
-    ) -> None:
-        super().__init__(schema, parameters, evidence.names)
-        self.chain, self.evidence = chain, evidence
+    def __init__(self, schema: Schema, tables: DgbnTables) -> None:
+        self.chain, self.evidence = tables.chain, Evidence(schema, tables.children)
+        self.chain.check(1, len(schema.actions))
+        super().__init__(schema, tables, self.evidence.names)
 
     def begin(self, seed: int) -> Belief:
         return self.chain.begin()
@@ -94,6 +93,3 @@ class DgbnModel(ScoringModel[Belief]):
         actions = self.schema.action_names
         states = self.chain.explain(actions, lambda symbol: "before it looks")
         return replace(states, lines=(*states.lines, *self.evidence.describe(actions)))
-
-    def contents(self) -> Data:
-        return {"chain": self.chain.to_data(), "children": self.evidence.to_data()}

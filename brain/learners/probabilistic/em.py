@@ -3,13 +3,12 @@
 from dataclasses import dataclass, field
 from itertools import count, takewhile
 
-import numba
 import numpy as np
 
-from brain.learners.dataset import NO_ACTION, Dataset
 from brain.learners.probabilistic.chain import START, Chain
-from brain.learners.probabilistic.grid import Codes
-from brain.learners.scoring import Floats
+from brain.ml import hmm
+from brain.ml.arrays import Floats, Longs
+from brain.ml.dataset import NO_ACTION, Dataset
 from brain.support.progress import track
 
 _TRIAL_ROUNDS = 20
@@ -17,7 +16,7 @@ _SETTLED = 2e-6  # nats a step: EM stops when a round gains less
 _TINY = 1e-12  # keeps a row that nothing reaches from dividing by zero
 
 
-def previous_actions(dataset: Dataset) -> Codes:
+def previous_actions(dataset: Dataset) -> Longs:
     """What really happened before each step."""
     previous = np.roll(dataset.taken.codes, 1).astype(np.int64)
     previous[dataset.bounds[:-1]] = START
@@ -25,7 +24,7 @@ def previous_actions(dataset: Dataset) -> Codes:
 
 
 @dataclass
-class Climb:
+class Attempt:
     """One run of EM, from one random start."""
 
     moves: Floats
@@ -35,14 +34,14 @@ class Climb:
     """Before each round."""
 
     @property
-    def height(self) -> float:
+    def log_likelihood(self) -> float:
         return self.log_likelihoods[-1]
 
 
 class Lessons:
     """An expert's episodes, as the hidden state meets them."""
 
-    def __init__(self, dataset: Dataset, symbols: Codes, *, moving: bool = True) -> None:
+    def __init__(self, dataset: Dataset, symbols: Longs, *, moving: bool = True) -> None:
         """`moving` says whether the symbols move the state, or only bear on the action."""
         self.symbols = symbols
         self.actions = dataset.lessons.codes.astype(np.int64)
@@ -53,6 +52,9 @@ class Lessons:
         keys = previous * self.shape[0] + movers
         _, first, self.vias = np.unique(keys, return_index=True, return_inverse=True)
         self.contexts = np.column_stack([previous[first], movers[first]])
+        # A step without a lesson has the last output, which every state gives alike.
+        outputs = np.where(self.actions == NO_ACTION, -1, symbols * self.shape[1] + self.actions)
+        self._steps = np.array([self.vias, outputs], np.int32)
 
     def fit(self, states: int, restarts: int, rounds: int, seed: int) -> tuple[Chain, float]:
         """The best chain of 1, 2, 4... up to so many states, with its penalised log likelihood.
@@ -66,41 +68,48 @@ class Lessons:
         scored = []
         for size in track(sizes, "Finding hidden states"):
             starts = (self.start(size, generator, sticky=n % 2 == 0) for n in range(restarts))
-            trials = (self.climb(start, min(rounds, _TRIAL_ROUNDS)) for start in starts)
-            best = self.climb(max(trials, key=lambda trial: trial.height), rounds)
-            score = best.height - price * (_freedom(best.moves) + _freedom(best.acts) + size)
+            trials = (self.iterate(start, min(rounds, _TRIAL_ROUNDS)) for start in starts)
+            best = self.iterate(max(trials, key=lambda trial: trial.log_likelihood), rounds)
+            score = best.log_likelihood - price * (
+                _freedom(best.moves) + _freedom(best.acts) + size
+            )
             scored.append((Chain(self.contexts, best.moves, best.acts), float(score)))
-            if -best.height < price * size:  # more states would cost more than is left to gain
+            if (
+                -best.log_likelihood < price * size
+            ):  # more states would cost more than is left to gain
                 break
         return max(scored, key=lambda pair: pair[1])
 
-    def start(self, states: int, generator: np.random.Generator, *, sticky: bool) -> Climb:
+    def start(self, states: int, generator: np.random.Generator, *, sticky: bool) -> Attempt:
         """Random tables. Sticky ones keep their state, which long memories need to be found."""
         moves = generator.dirichlet(np.ones(states), (len(self.contexts), states))
         if sticky:
             visits = np.bincount(self.vias)[:, None, None]
             moves += np.eye(states) * (100 * visits / len(self.vias))
-        return Climb(moves, generator.uniform(0.2, 1, (self.shape[0], states, self.shape[1])))
+        return Attempt(moves, generator.uniform(0.2, 1, (self.shape[0], states, self.shape[1])))
 
-    def climb(self, climb: Climb, rounds: int) -> Climb:
+    def iterate(self, attempt: Attempt, rounds: int) -> Attempt:
         """Go on until it has had so many rounds, or settles."""
-        logs = climb.log_likelihoods
+        logs = attempt.log_likelihoods
         while len(logs) < rounds and (
             len(logs) < 2 or logs[-1] - logs[-2] > _SETTLED * len(self.symbols)
         ):
-            moves, acts = _shares(climb.moves), _shares(climb.acts)
-            _, beliefs, odds = _forward(*self._steps, moves, acts)
-            climb.moves, climb.acts = _backward(*self._steps, moves, acts, beliefs, odds)
-            logs.append(float(np.log(odds).sum()))
-        return climb
+            counts, likelihood, _ = self._expected(attempt.moves, attempt.acts)
+            by_action = counts.emits[:-1].reshape(*self.shape, -1)
+            attempt.moves, attempt.acts = counts.moves, by_action.transpose(0, 2, 1).copy()
+            logs.append(likelihood)
+        return attempt
 
     def forecasts(self, chain: Chain) -> Floats:
         """Steps by states: the belief before each step's action is known."""
-        return _forward(*self._steps, _shares(chain.moves), _shares(chain.acts))[0]
+        return self._expected(chain.moves, chain.acts)[2]
 
-    @property
-    def _steps(self) -> tuple[Codes, Codes, Codes, Codes]:
-        return self.bounds, self.vias, self.symbols, self.actions
+    def _expected(self, moves: Floats, acts: Floats) -> tuple[hmm.Tables, float, Floats]:
+        states = moves.shape[1]
+        emits = _shares(acts).transpose(0, 2, 1).reshape(-1, states)
+        model = hmm.Tables(_shares(moves), np.vstack([emits, np.ones(states)]))
+        counts = model.blank()
+        return counts, *hmm.expect(model, counts, self._steps, self.bounds, np.eye(states)[0])
 
 
 def _shares(counts: Floats) -> Floats:
@@ -112,62 +121,3 @@ def _shares(counts: Floats) -> Floats:
 def _freedom(counts: Floats) -> int:
     """The free parameters in use: a row that always says the same has none."""
     return int(np.maximum((counts > 0.5).sum(axis=-1) - 1, 0).sum())
-
-
-@numba.njit(cache=True)
-def _forward(
-    bounds: Codes, vias: Codes, symbols: Codes, actions: Codes, moves: Floats, acts: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """The belief before and after each lesson, and the lesson's probability."""
-    states = moves.shape[1]
-    forecasts, beliefs = np.zeros((len(vias), states)), np.zeros((len(vias), states))
-    odds = np.zeros(len(vias))
-    for episode in range(len(bounds) - 1):
-        for step in range(bounds[episode], bounds[episode + 1]):
-            via, symbol, action = vias[step], symbols[step], actions[step]
-            for old in range(states):
-                weight = 1.0 * (old == 0) if step == bounds[episode] else beliefs[step - 1, old]
-                for new in range(states):
-                    forecasts[step, new] += weight * moves[via, old, new]
-            for state in range(states):
-                fit = 1.0 if action == NO_ACTION else acts[symbol, state, action]
-                beliefs[step, state] = forecasts[step, state] * fit
-                odds[step] += beliefs[step, state]
-            for state in range(states):
-                beliefs[step, state] /= odds[step]
-    return forecasts, beliefs, odds
-
-
-@numba.njit(cache=True)
-def _backward(
-    bounds: Codes,
-    vias: Codes,
-    symbols: Codes,
-    actions: Codes,
-    moves: Floats,
-    acts: Floats,
-    beliefs: Floats,
-    odds: Floats,
-) -> tuple[Floats, Floats]:
-    """How often each move and each act is expected to have happened."""
-    states = moves.shape[1]
-    moved, acted = np.zeros_like(moves), np.zeros_like(acts)
-    future, ahead = np.empty(states), np.empty(states)
-    for episode in range(len(bounds) - 1):
-        future[:] = 1.0
-        for step in range(bounds[episode + 1] - 1, bounds[episode] - 1, -1):
-            via, symbol, action = vias[step], symbols[step], actions[step]
-            for state in range(states):
-                ahead[state] = future[state] / odds[step]
-                if action != NO_ACTION:
-                    acted[symbol, state, action] += beliefs[step, state] * future[state]
-                    ahead[state] *= acts[symbol, state, action]
-            for old in range(states):
-                weight = 1.0 * (old == 0) if step == bounds[episode] else beliefs[step - 1, old]
-                total = 0.0
-                for new in range(states):
-                    onward = moves[via, old, new] * ahead[new]
-                    moved[via, old, new] += weight * onward
-                    total += onward
-                future[old] = total
-    return moved, acted

@@ -1,22 +1,31 @@
 """Features as children of the action: the naive Bayes part of a network (thesis 5.1.3, 6.1.2)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from brain.core.schema import Schema
+from brain.core.stored import Stored, require, within
 from brain.learners.probabilistic.gaussians import Bells
 from brain.learners.probabilistic.grid import UNKNOWN, Scale
-from brain.learners.scoring import Floats, Row, logarithm, shares, stored
+from brain.learners.scoring import Row, logarithm, shares
+from brain.ml.arrays import Floats
 
 
-@dataclass(frozen=True, eq=False)
-class Child:
+class Child(Stored, frozen=True, eq=False):
     scale: Scale
     numbers: Floats
     """Actions by levels for a discrete feature; else what `fit_gaussians` gives."""
+
+    def check(self, schema: Schema) -> None:
+        self.scale.check(schema)
+        actions = len(schema.actions)
+        if self.scale.discrete:
+            fits = within(self.numbers, 0, 1e300, actions, self.scale.size)
+        else:  # weights, means and variances
+            least, most = np.reshape([0, -1e60, 1e-120, 1.001, 1e60, 1e300], (2, 3, 1, 1))
+            fits = within(self.numbers, least, most, 3, actions, None) and self.numbers.size > 0
+        require(fits, f"the numbers of {self.scale.feature.name!r} are out of range")
 
     def log_likelihoods(self, values: Floats) -> Floats:
         """Rows by actions, with zeros where the feature is not observed."""
@@ -38,7 +47,9 @@ class Child:
 class Evidence:
     """P(percept given action), as a product over the features that are observed."""
 
-    def __init__(self, children: Sequence[Child] = ()) -> None:
+    def __init__(self, schema: Schema, children: Sequence[Child]) -> None:
+        for child in children:
+            child.check(schema)
         self.discrete = [child for child in children if child.scale.discrete]
         self.continuous = [child for child in children if not child.scale.discrete]
         self.children = [*self.discrete, *self.continuous]
@@ -83,21 +94,3 @@ class Evidence:
             lines.append(f"{name}, given the action:")
             lines += [f"  {action}: {child.describe(code)}" for code, action in enumerate(actions)]
         return lines
-
-    def to_data(self) -> list[dict[str, Any]]:
-        return [{**child.scale.to_data(), "numbers": child.numbers} for child in self.children]
-
-    @classmethod
-    def from_data(cls, schema: Schema, data: Sequence[dict[str, Any]]) -> Evidence:
-        return cls([_stored_child(schema, each) for each in data])
-
-
-def _stored_child(schema: Schema, data: dict[str, Any]) -> Child:
-    scale, actions = Scale.from_data(schema, data), len(schema.actions)
-    if scale.discrete:
-        return Child(scale, stored(data, "numbers", actions, scale.size, at_least=0))
-    weights, means, variances = numbers = stored(data, "numbers", 3, actions, None)
-    in_range = (weights >= 0) & (weights <= 1.001) & (abs(means) < 1e60) & (variances > 1e-120)
-    if not (weights.size and in_range.all()):
-        raise ValueError(f"the Gaussians of {scale.feature.name!r} are out of range")
-    return Child(scale, numbers)

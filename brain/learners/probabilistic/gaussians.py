@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from brain.learners.probabilistic.grid import Codes
-from brain.learners.scoring import LARGEST, Floats, logarithm
+from brain.learners.scoring import LARGEST, logarithm
+from brain.ml.arrays import Floats, Longs
 
 _LEAST_VARIANCE = 1e-5  # as a share of the feature's own, so that its unit does not matter
 _PRIOR_EXAMPLES = 0.01  # of the feature's overall spread, which widens a rare action's bell
@@ -12,7 +12,7 @@ _QUANTILES = 256
 _ROUNDS = 40
 
 
-def fit_gaussians(column: Floats, actions: Codes, choices: int, components: int) -> Floats:
+def fit_gaussians(column: Floats, actions: Longs, choices: int, components: int) -> Floats:
     """Weights, means and variances, each as actions by components, from observed values."""
     column = column.clip(-LARGEST, LARGEST)
     spread = max(float(column.var()), 1e-100)

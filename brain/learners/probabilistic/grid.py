@@ -2,21 +2,17 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from math import isnan, prod
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from brain.core.model import Data
 from brain.core.schema import UNSEEN, Feature, Schema
-from brain.learners.dataset import Dataset
-from brain.learners.scoring import Floats, Row, stored
-
-type Codes = NDArray[np.int64]
+from brain.core.stored import Finite, Stored, require, within
+from brain.learners.scoring import Row
+from brain.ml.arrays import Floats, Longs
+from brain.ml.dataset import Dataset
 
 UNKNOWN = -1
 """The level of a value that a scale has no place for."""
@@ -25,13 +21,12 @@ MOST_WHOLE_NUMBERS = 12
 """A number is discrete if it is always whole, and has at most this many values."""
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(Stored, frozen=True):
     """The levels of one feature: its own values, or the ranges between thresholds."""
 
     feature: Feature
     place: int
-    marks: tuple[float, ...]
+    marks: tuple[Finite, ...]
     """The values of a discrete feature, or else the thresholds, ascending."""
     discrete: bool
     missing: bool
@@ -64,11 +59,11 @@ class Scale:
         value = row[self.place]
         if isnan(value):
             return self.size - 1 if self.missing else UNKNOWN
-        if value == UNSEEN and self.feature.kind == "category":
+        if value == UNSEEN and self.feature.kind == "category" and value not in self.marks:
             return UNKNOWN
         return bisect_right(self.cuts, value)
 
-    def levels(self, values: Floats) -> Codes:
+    def levels(self, values: Floats) -> Longs:
         """`level` for each row of training data."""
         column = values[:, self.place]
         levels = np.searchsorted(np.array(self.cuts), column, side="right")
@@ -78,7 +73,7 @@ class Scale:
     def labels(self) -> tuple[str, ...]:
         marks = [f"{mark:.12g}" for mark in self.marks]
         if self.discrete and self.feature.kind == "category":
-            labels = list(self.feature.values)
+            labels = ["other" if x == UNSEEN else self.feature.values[int(x)] for x in self.marks]
         elif self.discrete and self.feature.kind == "flag":
             labels = ["true" if mark else "false" for mark in self.marks]
         elif self.discrete:
@@ -96,28 +91,15 @@ class Scale:
         one_value = self.discrete and level < len(self.marks)
         return f"{self.feature.name}{'=' if one_value else ' '}{self.labels[level]}"
 
-    def to_data(self) -> dict[str, Any]:
-        return {
-            "feature": self.feature.name,
-            "marks": list(self.marks),
-            "discrete": self.discrete,
-            "missing": self.missing,
-        }
-
-    @classmethod
-    def from_data(cls, schema: Schema, data: dict[str, Any]) -> Scale:
-        place, marks = schema.feature_names.index(data["feature"]), data["marks"]
-        marks = tuple(float(mark) for mark in marks)
-        scale = cls(
-            schema.features[place], place, marks, *map(bool, (data["discrete"], data["missing"]))
+    def check(self, schema: Schema) -> None:
+        known = (
+            0 <= self.place < len(schema.features) and schema.features[self.place] == self.feature
         )
-        if not all(a < b for a, b in pairwise(marks)) or len(scale.labels) != scale.size:
-            raise ValueError(f"the levels of {scale.feature.name!r} do not fit it")
-        return scale
+        rising = all(a < b for a, b in pairwise(self.marks))
+        require(known and rising and len(self.labels) == self.size, "levels do not fit a feature")
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(Stored, frozen=True):
     """Every combination of the levels of some features. Each is a cell: a row of a table."""
 
     scales: tuple[Scale, ...] = ()
@@ -137,7 +119,7 @@ class Grid:
     def cell(self, row: Row) -> tuple[int, ...]:
         return tuple([scale.level(row) for scale in self.scales])
 
-    def numbers(self, values: Floats) -> Codes:
+    def numbers(self, values: Floats) -> Longs:
         """The number of each training row's cell, with the last scale counting fastest."""
         numbers = np.zeros(len(values), np.int64)
         for scale in self.scales:
@@ -153,27 +135,30 @@ class Grid:
         parts = (scale.describe(level) for scale, level in zip(self.scales, cell, strict=True))
         return ", ".join(parts) or "any percept"
 
-    def to_data(self) -> list[dict[str, Any]]:
-        return [scale.to_data() for scale in self.scales]
-
-    @classmethod
-    def from_data(cls, schema: Schema, data: Sequence[dict[str, Any]]) -> Grid:
-        return cls(tuple(Scale.from_data(schema, each) for each in data))
+    def check(self, schema: Schema) -> None:
+        for scale in self.scales:
+            scale.check(schema)
 
 
-class Alphabet:
+class Alphabet(Stored, frozen=True, eq=False):
     """The cells that training showed, commonest first. Each is a symbol that a machine reads."""
 
-    def __init__(self, grid: Grid, cells: Codes) -> None:
-        self.grid = grid
-        self.cells = cells
-        self._symbols = {tuple(cell): symbol for symbol, cell in enumerate(cells.tolist())}
+    grid: Grid
+    cells: Longs
+
+    def check(self, schema: Schema) -> None:
+        self.grid.check(schema)
+        require(is_table(self.cells, list(map(range, self.grid.shape))), "a cell is off its grid")
+
+    @cached_property
+    def _symbols(self) -> dict[tuple[int, ...], int]:
+        return {tuple(cell): symbol for symbol, cell in enumerate(self.cells.tolist())}
 
     def __len__(self) -> int:
         return len(self.cells)
 
     @classmethod
-    def of(cls, grid: Grid, values: Floats) -> tuple[Alphabet, Codes]:
+    def of(cls, grid: Grid, values: Floats) -> tuple[Alphabet, Longs]:
         """The alphabet of these rows, and each row's symbol."""
         _, first, found, counts = np.unique(grid.numbers(values), True, True, True)
         order = np.argsort(-counts, kind="stable")
@@ -190,20 +175,8 @@ class Alphabet:
     def describe(self, symbol: int) -> str:
         return self.grid.describe(self.cells[symbol].tolist())
 
-    def to_data(self) -> dict[str, Any]:
-        return {"grid": self.grid.to_data(), "cells": self.cells.astype(np.int32)}
 
-    @classmethod
-    def from_data(cls, schema: Schema, data: dict[str, Any]) -> Alphabet:
-        grid = Grid.from_data(schema, data["grid"])
-        cells = stored_codes(data, "cells", [range(size) for size in grid.shape])
-        return cls(grid, cells)
-
-
-def stored_codes(data: Data, key: str, ranges: Sequence[range]) -> Codes:
-    """A saved table of one row or more, each column of which stays within its range."""
-    table = stored(data, key, None, len(ranges))
+def is_table(codes: Longs, ranges: Sequence[range]) -> bool:
+    """Whether it has one row or more, and each column stays within its range."""
     lows, highs = [each.start for each in ranges], [each.stop - 1 for each in ranges]
-    if not len(table) or (table < lows).any() or (table > highs).any():
-        raise ValueError(f"{key} is empty, or points outside the model")
-    return table.astype(np.int64)
+    return within(codes, lows, highs, None, len(ranges)) and len(codes) > 0

@@ -14,11 +14,11 @@ import numpy as np
 
 from brain.core.episode import Episode
 from brain.core.settings import setting
-from brain.learners.dataset import Dataset
-from brain.learners.probabilistic import fitting
+from brain.learners.probabilistic import estimation
+from brain.learners.probabilistic.bayes_net import BayesNet, StaticLearner
 from brain.learners.probabilistic.grid import Grid, Scale
-from brain.learners.probabilistic.network import Network, StaticLearner
 from brain.learners.scoring import logarithm
+from brain.ml.dataset import Dataset
 
 _MOST_FLAGS = 4
 
@@ -30,21 +30,21 @@ class Indicator(StaticLearner):
     rows: int = setting(256, "The most rows of the action's table.", at_least=16, at_most=100_000)
     smoothing: float = setting(0.01, "Added to every count.", at_least=0, at_most=1e6)
 
-    def fit(self, episodes: Sequence[Episode], *, seed: int) -> Network:
+    def fit(self, episodes: Sequence[Episode], *, seed: int) -> BayesNet:
         from brain.learners.probabilistic.grid_search import search_grid
 
         dataset = Dataset.of(episodes)
         parents = search_grid(dataset, self.rows, start=_seen_flags(dataset))
-        table = fitting.fit_action_table(dataset, parents, self.smoothing)
+        table = estimation.fit_action_table(dataset, parents, self.smoothing)
         candidates = [
             child
-            for child in fitting.fit_children(dataset, self.smoothing)
+            for child in estimation.fit_children(dataset, self.smoothing)
             if not (child.scale.discrete and child.scale.feature.name in parents.names)
         ]
-        steps = fitting.judged_steps(dataset)
+        steps = estimation.judged_steps(dataset)
         priors = logarithm(table)[parents.numbers(dataset.values)[steps]]
-        children = fitting.helpful_children(candidates, dataset, steps, priors)
-        return Network.of(dataset, parents, table, children)
+        children = estimation.helpful_children(candidates, dataset, steps, priors)
+        return BayesNet.of(dataset, parents, table, children)
 
 
 def _seen_flags(dataset: Dataset) -> Grid:

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 
 from brain.core.episode import Episode
 from brain.core.settings import setting
-from brain.learners.dataset import Dataset
-from brain.learners.probabilistic.fitting import fit_action_table, fit_children
+from brain.learners.probabilistic.bayes_net import BayesNet, StaticLearner
+from brain.learners.probabilistic.estimation import fit_action_table, fit_children
 from brain.learners.probabilistic.grid import Grid
-from brain.learners.probabilistic.network import Network, StaticLearner
+from brain.ml.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class NaiveBayes(StaticLearner):
     smoothing: float = setting(0.01, "Added to every count.", at_least=0, at_most=1e6)
     components: int = setting(1, "Gaussians for a feature under an action.", at_least=1, at_most=32)
 
-    def fit(self, episodes: Sequence[Episode], *, seed: int) -> Network:
+    def fit(self, episodes: Sequence[Episode], *, seed: int) -> BayesNet:
         dataset = Dataset.of(episodes)
         prior = fit_action_table(dataset, Grid(), self.smoothing)
         children = fit_children(dataset, self.smoothing, self.components)
-        return Network.of(dataset, Grid(), prior, children)
+        return BayesNet.of(dataset, Grid(), prior, children)

@@ -11,11 +11,10 @@ from pgmpy.models import DiscreteBayesianNetwork
 from pgmpy.parameter_estimator import DiscreteBayesianEstimator, DiscreteMLE
 from pgmpy.readwrite import BIFWriter
 
-from brain.learners.probabilistic.grid import Codes
-from brain.learners.scoring import Floats
+from brain.ml.arrays import Floats, Longs
 
 
-def fit_table(parent: Codes, child: Codes, shape: tuple[int, int], smoothing: float) -> Floats:
+def fit_table(parent: Longs, child: Longs, shape: tuple[int, int], smoothing: float) -> Floats:
     """P(child given parent), a row for each of the parent's values. Unseen rows are uniform.
 
     Several parents go in as one, their cell's number: the table is the same, and pgmpy faster.

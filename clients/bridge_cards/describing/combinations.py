@@ -121,7 +121,7 @@ def expected_tricks(
         if first > room[0] or count - first > room[1]:
             continue
         if room[0] and room[1]:
-            weight *= _ways(unseen - count, room[0] - first)
+            weight *= _ways(int(unseen - count), room[0] - first)
         weights += weight
         we = they = 0
         for place in range(size + 1):

@@ -121,15 +121,17 @@ def lessons_of(runs):
 )
 def test_the_likelihood_never_falls(runs, states, sticky):
     lessons = lessons_of(runs)
-    climb = lessons.climb(lessons.start(states, np.random.default_rng(0), sticky=sticky), 30)
-    assert np.diff(climb.log_likelihoods).min() > -1e-7
+    attempt = lessons.iterate(lessons.start(states, np.random.default_rng(0), sticky=sticky), 30)
+    assert np.diff(attempt.log_likelihoods).min() > -1e-7
 
 
 @given(st.lists(STEP, max_size=5))
 def test_a_round_of_em_equals_the_sum_over_every_hidden_path(run):
     lessons = lessons_of([run])
-    climb = lessons.start(2, np.random.default_rng(0), sticky=False)
-    moves, acts = (each / each.sum(axis=-1, keepdims=True) for each in (climb.moves, climb.acts))
+    attempt = lessons.start(2, np.random.default_rng(0), sticky=False)
+    moves, acts = (
+        each / each.sum(axis=-1, keepdims=True) for each in (attempt.moves, attempt.acts)
+    )
     moved, acted, total = np.zeros_like(moves), np.zeros_like(acts), 0.0
     taught = lessons.actions >= 0
     for path in map(np.array, itertools.product(range(2), repeat=len(run) + 1)):
@@ -140,7 +142,7 @@ def test_a_round_of_em_equals_the_sum_over_every_hidden_path(run):
         np.add.at(acted, shown, weight)
         total += weight
 
-    lessons.climb(climb, 1)
-    assert climb.height == pytest.approx(np.log(total), abs=1e-9)
-    assert climb.moves == pytest.approx(moved / total)
-    assert climb.acts == pytest.approx(acted / total)
+    lessons.iterate(attempt, 1)
+    assert attempt.log_likelihood == pytest.approx(np.log(total), abs=1e-9)
+    assert attempt.moves == pytest.approx(moved / total)
+    assert attempt.acts == pytest.approx(acted / total)

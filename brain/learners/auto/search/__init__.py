@@ -1,1 +1,1 @@
-"""The search for memory. Only training imports this package."""
+"""The search for derived features and registers."""

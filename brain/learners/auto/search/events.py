@@ -7,11 +7,10 @@ from itertools import combinations
 import numpy as np
 
 from brain.learners.auto.layout import ACTION
-from brain.learners.auto.registers import Event, Update, Variable
+from brain.learners.auto.runner import Runner
+from brain.learners.auto.search.hypothesis import Hypothesis
 from brain.learners.auto.search.probes import FEW_LEVELS, SIGNIFICANT, Clue
-from brain.learners.auto.search.problem import Guess
-from brain.learners.auto.search.running import Runner
-from brain.learners.rules.condition import Condition
+from brain.ml.condition import Condition, Event
 
 _MOST_ACTIONS = 10
 
@@ -27,53 +26,55 @@ class Pool:
     sources: list[int]
     """Columns that are worth storing or adding up, the most promising first."""
 
-    def within(self, columns: set[int]) -> Pool:
-        sensed = [event for event in self.sensed if all(c.column in columns for c in event)]
-        return replace(self, sensed=sensed)
+    def before(self, column: int) -> Pool:
+        """What a register in this column may read."""
+        sensed = [event for event in self.sensed if all(c.column < column for c in event)]
+        return replace(self, sensed=sensed, sources=[key for key in self.sources if key < column])
+
+    def variations(self, event: Event) -> Iterator[Event]:
+        """The event with a condition less or more, or another event in its place."""
+        yield from (event[:at] + event[at + 1 :] for at in range(len(event)))
+        others = self.sensed + self.acted
+        yield from others + self.groups
+        if 0 < len(event) < 3:
+            yield from (event + each for each in others if len(each) == 1 and each[0] not in event)
 
 
-def is_sensed(event: Event) -> bool:
-    return all(condition.column > ACTION for condition in event)
-
-
-def make_pool(guess: Guess, clues: list[Clue], hints: list[Condition]) -> Pool:
-    runner = Runner(guess.table, guess.problem.ages)
+def make_pool(hypothesis: Hypothesis, clues: list[Clue], hints: list[Condition]) -> Pool:
+    runner = Runner(hypothesis.steps)
     sensed = [clue for clue in clues if clue.condition.column > ACTION]
     strong = [clue.condition for clue in sensed if clue.strength > SIGNIFICANT]
     weak = [clue.condition for clue in sensed if clue.strength <= SIGNIFICANT]
-    nodes = sorted(guess.tree.nodes(), key=lambda node: -node.size)
-    tested = [node.condition for node in nodes if node.condition]
+    tested = hypothesis.tree.conditions()
     leading = _spread(strong, 2)[:6]
     conditions = [*leading, *hints, *_spread(tested, 3)[:8], *_spread(strong, 4)[:10]]
     conditions += _spread(weak, 1)[:2]
-    singles = [(side,) for each in conditions for side in _sides(each, guess)]
+    singles = [(side,) for each in conditions for side in _sides(each, runner)]
     levels = [
         (Condition.among(key, level),)
         for key in dict.fromkeys(each.column for each in conditions)
-        if len(guess.table[key].levels) <= FEW_LEVELS and key in guess.problem.table
-        for level in guess.table[key].levels
+        if len(hypothesis.table[key].levels) <= FEW_LEVELS and key in hypothesis.problem.steps.table
+        for level in hypothesis.table[key].levels
     ]
-    paths = sorted(
-        guess.tree.paths(), key=lambda path: path[1].counts[path[1].label] - path[1].size
-    )
+    paths = sorted(hypothesis.tree.paths(), key=lambda path: -path[1].errors)
     leaves = [path for path, _ in paths if 2 <= len(path) <= 3][:4]
     rare = [event for event in singles[:8] if runner.happens(event).mean() <= 0.6]
     pairs = [a + b for a, b in combinations(rare, 2) if a[0].column != b[0].column]
     events = distinct([*singles[:12], *levels[:8], *singles[12:], *levels[8:]], runner)[:26]
-    events = distinct([*_restarts(guess), *events, *leaves, *pairs[:4]], runner)
-    acted = distinct(_action_events(guess), runner)
-    sources = [*(clue.condition.column for clue in clues), *guess.problem.table]
+    events = distinct([*_restarts(hypothesis), *events, *leaves, *pairs[:4]], runner)
+    acted = distinct(_action_events(hypothesis), runner)
+    sources = [*(clue.condition.column for clue in clues), *hypothesis.problem.steps.table]
     return Pool(
-        events, acted, distinct(_action_groups(guess), runner), list(dict.fromkeys(sources))
+        events, acted, distinct(_action_groups(hypothesis), runner), list(dict.fromkeys(sources))
     )
 
 
-def _restarts(guess: Guess) -> Iterator[Event]:
+def _restarts(hypothesis: Hypothesis) -> Iterator[Event]:
     """A timer has just begun, which is when an expert picks what to do while it runs."""
-    for register in guess.registers:
-        if isinstance(register, Variable) and Update((), "add") in register.updates:
-            for level in guess.table[register.column].levels[:2].tolist():
-                yield (Condition.among(register.column, level),)
+    for each in hypothesis.definitions:
+        column = hypothesis.table[each.column]
+        if each.remembers and not column.categorical and np.mean(np.diff(column.values) == 1) > 0.3:
+            yield from ((Condition.among(each.column, level),) for level in column.levels[:2])
 
 
 def _spread(conditions: Iterable[Condition], each: int) -> list[Condition]:
@@ -86,44 +87,41 @@ def _spread(conditions: Iterable[Condition], each: int) -> list[Condition]:
     return [kept[at] for at in range(each) for kept in by_column.values() if at < len(kept)]
 
 
-def _sides(condition: Condition, guess: Guess) -> list[Condition]:
+def _sides(condition: Condition, runner: Runner) -> list[Condition]:
     """A condition and its opposite, the rarer first. Neither holds of what is not observed."""
     sides = [condition, ~condition]
-    if condition.operand != ():
-        sides = [replace(side, unseen=False) for side in sides]
-    runner = Runner(guess.table, guess.problem.ages)
+    if not condition.is_presence:
+        sides = [side.but(unseen=False) for side in sides]
     return sorted(sides, key=lambda side: runner.happens((side,)).sum())
 
 
-def _common_actions(guess: Guess) -> list[float]:
-    taken = guess.table[ACTION].values
+def _common_actions(hypothesis: Hypothesis) -> list[float]:
+    taken = hypothesis.table[ACTION].values
     codes, counts = np.unique(taken[~np.isnan(taken)], return_counts=True)
     common: list[float] = codes[np.argsort(-counts, kind="stable")].tolist()
     return common[:_MOST_ACTIONS]
 
 
-def _action_events(guess: Guess) -> Iterator[Event]:
-    for code in _common_actions(guess):
+def _action_events(hypothesis: Hypothesis) -> Iterator[Event]:
+    for code in _common_actions(hypothesis):
         yield (Condition.among(ACTION, code),)
-    for key in guess.problem.layout.params:
-        values = guess.table[key].values
+    for key in hypothesis.problem.layout.params:
+        values = hypothesis.table[key].values
         levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
         for at in np.argsort(-counts, kind="stable")[:4]:
             if counts[at] > 0.08 * counts.sum():
                 yield (Condition.among(key, levels[at]),)
 
 
-def _action_groups(guess: Guess) -> Iterator[Event]:
+def _action_groups(hypothesis: Hypothesis) -> Iterator[Event]:
     """The actions between which some leaf cannot choose, and those other than each one."""
-    codes = _common_actions(guess)
+    codes = _common_actions(hypothesis)
     if len(codes) <= 6:
         yield from ((Condition.among(ACTION, *pair),) for pair in combinations(codes, 2))
-    taken = guess.table[ACTION].values[guess.problem.rows]
-    labels = guess.problem.labels[guess.problem.rows]
+    taken = hypothesis.table[ACTION].values[hypothesis.problem.rows]
+    labels = hypothesis.problem.labels[hypothesis.problem.rows]
     action_of = dict(zip(labels.tolist(), taken.tolist(), strict=True))
-    for leaf in sorted(guess.tree.leaves(), key=lambda leaf: leaf.counts[leaf.label] - leaf.size)[
-        :4
-    ]:
+    for leaf in sorted(hypothesis.tree.leaves(), key=lambda leaf: -leaf.errors)[:4]:
         mixed = {action_of[label] for label, n in leaf.counts.items() if n > 0.08 * leaf.size}
         yield (Condition.among(ACTION, *(code for code in mixed if code == code)),)
     yield from ((~Condition.among(ACTION, code),) for code in codes[:5])

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from brain.learners.auto.layout import ACTION
-from brain.learners.auto.search.context import Context
-from brain.learners.auto.search.problem import Guess, Problem
-from brain.learners.rules.condition import Condition
-from brain.learners.rules.table import Codes, Column, Floats, Mask, holds
+from brain.learners.auto.search.hypothesis import Problem
+from brain.ml.arrays import Codes, Floats, Mask
+from brain.ml.cells import Cells
+from brain.ml.condition import Condition
+from brain.ml.table import Column
 
 LONGEST_LAG = 64
 SIGNIFICANT = 8.0
@@ -26,18 +27,18 @@ class Clue:
     lag: int | None = None
 
 
-def find_clues(guess: Guess, context: Context) -> list[Clue]:
+def find_clues(problem: Problem, cells: Cells) -> list[Clue]:
     """The strongest first."""
-    ages = guess.problem.ages
-    sources = {key: each for key, each in guess.problem.table.items() if len(each.levels)}
-    clues = list(_at_lags(sources, context, ages))
-    clues += _between_visits(sources, context, ages)
+    ages = problem.steps.ages
+    sources = {key: each for key, each in problem.steps.table.items() if len(each.levels)}
+    clues = list(_at_lags(sources, cells, ages))
+    clues += _between_visits(sources, cells, ages)
     clues.sort(key=lambda clue: -clue.strength)
     # A second look, given the best clue, finds a weaker event or a second threshold.
     for first in [clue for clue in clues if clue.lag and clue.strength > SIGNIFICANT][:2]:
-        past = np.maximum(context.rows - (first.lag or 0), 0)
+        past = np.maximum(cells.rows - (first.lag or 0), 0)
         key = first.condition.column
-        given = context.refined(holds(first.condition, sources[key].values[past]))
+        given = cells.refined(first.condition.mask(sources[key].values[past]))
         clues += _at_lags(
             {key: sources[key]}, given, ages, range(first.lag or 0, 1 + (first.lag or 0))
         )
@@ -45,36 +46,34 @@ def find_clues(guess: Guess, context: Context) -> list[Clue]:
 
 
 def _at_lags(
-    sources: dict[int, Column], context: Context, ages: Codes, lags: range | None = None
+    sources: dict[int, Column], cells: Cells, ages: Codes, lags: range | None = None
 ) -> Iterator[Clue]:
     """For each column, the lags at which one threshold on it tells the most."""
-    slots = context.slots(len(ages))
+    slots = cells.slots(len(ages))
     found: dict[int, list[tuple[float, int, int]]] = {key: [] for key in sources}
     for lag in lags or range(1, min(LONGEST_LAG, int(ages.max())) + 1):
         shifted = np.full(len(slots), -1, np.int32)
         shifted[:-lag] = np.where(ages[lag:] >= lag, slots[lag:], -1)
-        for key, column in sources.items():
-            found[key].append((*context.cut(column.values, column.order, shifted), lag))
+        for key, cut in zip(sources, cells.cuts(list(sources.values()), shifted), strict=True):
+            found[key].append((*cut, lag))
     for key, cuts in found.items():
         column = sources[key]
         for strength, place, lag in sorted(cuts, reverse=True)[:3]:
             if place >= 0:
-                yield Clue(
-                    strength, _just_above(key, column, column.values[column.order[place]]), lag
-                )
+                yield Clue(strength, _just_above(key, column, column.rising[place]), lag)
 
 
-def _between_visits(sources: dict[int, Column], context: Context, ages: Codes) -> Iterator[Clue]:
+def _between_visits(sources: dict[int, Column], cells: Cells, ages: Codes) -> Iterator[Clue]:
     """Where the expert answers one situation differently than last time, something came between.
 
     So each column's extremes between two visits to a cell should tell whether the label changed.
     """
-    rows, earlier = context.rows, context.earlier
+    rows, earlier = cells.rows, cells.earlier
     paired = (earlier >= 0) & (rows - rows[earlier] <= ages[rows])
-    visits = Context(
+    visits = Cells(
         rows[paired],
-        (context.cells * context.kinds + context.labels[earlier])[paired],
-        context.labels[paired].astype(np.int32),
+        (cells.cells * cells.kinds + cells.labels[earlier])[paired],
+        cells.labels[paired].astype(np.int32),
     )
     if not visits.size:
         return
@@ -91,16 +90,15 @@ def _between_visits(sources: dict[int, Column], context: Context, ages: Codes) -
                 for level in column.levels[:FEW_LEVELS]:
                     counts = np.append(0.0, np.cumsum(values == level))[ends]
                     came = np.minimum(counts[1::2] - counts[::2], 1)
-                    strength, _ = visits.cut(came, np.argsort(came).astype(np.int32), slots)
+                    ((strength, _),) = visits.cuts([Column(came)], slots)
                     yield Clue(strength, Condition.among(key, level))
                 if not column.hides:
                     continue
             for extreme in (np.maximum, np.minimum):
-                extremes = extreme.reduceat(values, ends)[::2].copy()
-                order = np.argsort(extremes).astype(np.int32)
-                strength, place = visits.cut(extremes, order, slots)
+                extremes = Column(extreme.reduceat(values, ends)[::2].copy())
+                ((strength, place),) = visits.cuts([extremes], slots)
                 if place >= 0:
-                    low, high = extremes[order[place : place + 2]]
+                    low, high = extremes.rising[place : place + 2]
                     seen = Condition.seen(key)
                     below = seen if high == np.inf else _below(key, column, low, high)
                     yield Clue(strength, ~below if extreme is np.maximum else below)
@@ -119,32 +117,32 @@ def _below(key: int, column: Column, low: float, high: float) -> Condition:
     return Condition.below(key, float(low), float(high))
 
 
-def find_hints(problem: Problem, context: Context) -> tuple[list[Condition], Context]:
+def find_hints(problem: Problem, cells: Cells) -> tuple[list[Condition], Cells]:
     """Conditions on the present that matter only together with the memory, as in exclusive or.
 
     Memory lasts, so with the right ones a cell's label is the same as at the visit before.
     """
     hints: list[Condition] = []
-    while len(hints) < 3 and context.size:
-        sample = context.opening(1500)
-        least, best = _surprise(sample) - 30, None
-        for key, column in problem.table.items():
+    while len(hints) < 3 and cells.size:
+        sample = cells.opening(1500)
+        least, best = _entropy(sample) - 30, None
+        for key, column in problem.steps.table.items():
             if key > ACTION:
                 for condition in _coarse_cuts(key, column, np.arange(1, 4) / 4):
-                    surprise = _surprise(sample, holds(condition, column.values[sample.rows]))
-                    if surprise < least:
-                        least, best = surprise, condition
+                    entropy_left = _entropy(sample, condition.mask(column.values[sample.rows]))
+                    if entropy_left < least:
+                        least, best = entropy_left, condition
         if best is None:
             break
-        column = problem.table[best.column]
+        column = problem.steps.table[best.column]
         values = column.values[sample.rows]
         for reach in (0.2, 0.05, 0.012, 0.003) if best.is_threshold else ():
-            shares = holds(best, column.values).mean() + np.linspace(-reach, reach, 9)
+            shares = best.mask(column.values).mean() + np.linspace(-reach, reach, 9)
             near = [best, *_coarse_cuts(best.column, column, shares)]
-            best = min(near, key=lambda each: _surprise(sample, holds(each, values)))
+            best = min(near, key=lambda each: _entropy(sample, each.mask(values)))
         hints.append(best)
-        context = context.refined(holds(best, column.values[context.rows]))
-    return hints, context
+        cells = cells.refined(best.mask(column.values[cells.rows]))
+    return hints, cells
 
 
 def _coarse_cuts(key: int, column: Column, shares: Floats) -> list[Condition]:
@@ -153,43 +151,43 @@ def _coarse_cuts(key: int, column: Column, shares: Floats) -> list[Condition]:
         levels = column.levels[: FEW_LEVELS if len(column.levels) > 2 else 1]
         return cuts + [Condition.among(key, level) for level in levels]
     places = (shares[(shares > 0) & (shares < 1)] * len(column.order)).astype(int)
-    values = np.unique(column.values[column.order[places]])
+    values = np.unique(column.rising[places])
     return cuts + [_just_above(key, column, value) for value in values if value == value]
 
 
-def _surprise(context: Context, parts: Mask | None = None) -> float:
+def _entropy(cells: Cells, parts: Mask | None = None) -> float:
     """The nats of each label, given its cell and part and the label that those had before."""
-    cells = context.cells * 2 + (0 if parts is None else parts)
-    order = np.argsort(cells.astype(np.int16), kind="stable")
-    labels, kinds = context.labels[order], context.kinds
-    given = cells[order] * kinds + np.roll(labels, 1)
+    finer = cells.cells * 2 + (0 if parts is None else parts)
+    order = np.argsort(finer.astype(np.int16), kind="stable")
+    labels, kinds = cells.labels[order], cells.kinds
+    given = finer[order] * kinds + np.roll(labels, 1)
     joint, totals = np.bincount(given * kinds + labels), np.bincount(given)
     joint, totals = joint[joint > 0], totals[totals > 0]
-    entropy = totals @ np.log(totals) - joint @ np.log(joint)
-    return float(entropy + 2 * len(joint))
+    nats = totals @ np.log(totals) - joint @ np.log(joint)
+    return float(nats + 2 * len(joint))
 
 
-def interacting_lags(problem: Problem, context: Context) -> list[tuple[int, int]]:
+def interacting_lags(problem: Problem, cells: Cells) -> list[tuple[int, int]]:
     """Columns and lags that tell nothing alone, but do when multiplied by a present column."""
     signs = []
-    for key, column in problem.table.items():
+    for key, column in problem.steps.table.items():
         for cut in _coarse_cuts(key, column, np.array([0.5]))[:3]:
-            inside = holds(cut, column.values)
+            inside = cut.mask(column.values)
             if inside.std():
                 signs.append((key, (inside - inside.mean()) / inside.std()))
     signs = signs[:48]
     keys = np.array([key for key, _ in signs])
     if not (keys > ACTION).any():
         return []
-    end = context.end
+    end = cells.end
     past = np.array([sign[:end] for _, sign in signs], np.float32)
-    labels = problem.labels[context.rows]
+    labels = problem.labels[cells.rows]
     products = []
-    for label in np.argsort(-np.bincount(labels))[: min(2, context.kinds - 1)]:
+    for label in np.argsort(-np.bincount(labels))[: min(2, cells.kinds - 1)]:
         is_label = labels == label
-        expected = np.bincount(context.cells, is_label) / np.bincount(context.cells)
+        expected = np.bincount(cells.cells, is_label) / np.bincount(cells.cells)
         residual = np.zeros(end, np.float32)
-        residual[context.rows] = is_label - expected[context.cells]
+        residual[cells.rows] = is_label - expected[cells.cells]
         products.append(past[keys > ACTION] * residual / (np.linalg.norm(residual) + 1e-9))
     present = np.concatenate(products)
     lags = range(1, min(LONGEST_LAG, end // 2))

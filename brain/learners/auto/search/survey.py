@@ -1,81 +1,78 @@
-"""What can be told of one guess's errors, and the registers that would best mend them."""
+"""What can be told of one hypothesis's errors. Each kind drafts its definitions from this."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
-from brain.learners.auto.registers import Delay, Register
-from brain.learners.auto.search.climbing import Scorer
-from brain.learners.auto.search.context import Context
+from brain.learners.auto.definition import Definition
+from brain.learners.auto.kinds import MEMORY_KINDS
+from brain.learners.auto.runner import Runner
+from brain.learners.auto.search import probes
+from brain.learners.auto.search.climb import Climber
 from brain.learners.auto.search.events import Pool, make_pool
-from brain.learners.auto.search.probes import (
-    SIGNIFICANT,
-    Clue,
-    find_clues,
-    find_hints,
-    interacting_lags,
-)
-from brain.learners.auto.search.problem import Guess
-from brain.learners.auto.search.quantities import sums, tallies, tanks
-from brain.learners.auto.search.templates import drafts
-from brain.learners.rules.condition import Condition
+from brain.learners.auto.search.hypothesis import Hypothesis, free_column
+from brain.ml.cells import Cells
+from brain.ml.condition import Condition
+
+_LEADERS = 5
 
 
-@dataclass(frozen=True)
 class Survey:
-    guess: Guess
-    context: Context
-    hints: list[Condition]
-    clues: list[Clue]
-    pool: Pool
+    def __init__(self, hypothesis: Hypothesis) -> None:
+        self.hypothesis, self.table = hypothesis, hypothesis.table
+        self.runner = Runner(hypothesis.steps)
+        self.column = free_column(hypothesis.problem.layout, hypothesis.steps)
+        """For a new definition."""
 
-    @classmethod
-    def of(cls, guess: Guess) -> Survey:
-        context, hints = Context.of(guess), list[Condition]()
-        if guess.error_rate > 0.03:
-            hints, context = find_hints(guess.problem, context)
-        clues = find_clues(guess, context) if context.size else []
-        return cls(guess, context, hints, clues, make_pool(guess, clues, hints))
+    @cached_property
+    def _hinted(self) -> tuple[list[Condition], Cells]:
+        hypothesis = self.hypothesis
+        cells = Cells.of(hypothesis.tree, hypothesis.examples)
+        many = hypothesis.error_rate > 0.03
+        return probes.find_hints(hypothesis.problem, cells) if many else ([], cells)
+
+    @property
+    def hints(self) -> list[Condition]:
+        """Conditions on the present that matter only together with some memory."""
+        return self._hinted[0]
+
+    @property
+    def cells(self) -> Cells:
+        """The situations in which the expert does more than one thing."""
+        return self._hinted[1]
+
+    @cached_property
+    def clues(self) -> list[probes.Clue]:
+        """Parts of the past that bear on the errors, the strongest first."""
+        return probes.find_clues(self.hypothesis.problem, self.cells) if self.cells.size else []
 
     @property
     def is_puzzling(self) -> bool:
         """Whether the past bears on the errors, which it does not on mere slips."""
-        return any(clue.strength > SIGNIFICANT for clue in self.clues)
+        return any(clue.strength > probes.SIGNIFICANT for clue in self.clues)
+
+    @property
+    def lags(self) -> list[tuple[int, int]]:
+        """Columns that mattered so many steps before."""
+        strong = (clue for clue in self.clues if clue.strength > probes.SIGNIFICANT)
+        return [(clue.condition.column, clue.lag) for clue in strong if clue.lag]
 
     @cached_property
-    def plain(self) -> list[Guess]:
-        """The guess with one more register of a common kind, the cheapest first."""
-        guess, found = self.guess, list(self._leaders)
-        if found and guess.error_rate > 0.1:
-            lags = interacting_lags(guess.problem, self._quick.context)
-            found += [Delay(guess.free_column, source, lag) for source, lag in lags]
-        return self._with_each(found)
+    def pool(self) -> Pool:
+        return make_pool(self.hypothesis, self.clues, self.hints)
 
     @cached_property
-    def bold(self) -> list[Guess]:
-        """The same, where the register may have any updates that a climb reaches."""
-        climbed = [self._quick.climbed(each, self.pool, 2) for each in self._leaders[:3]]
-        found = self._with_each([each for each in climbed if each not in self._leaders])
-        return sorted(self.plain + found, key=lambda each: each.cost)
-
-    def _with_each(self, registers: list[Register]) -> list[Guess]:
-        guesses = [self.guess.having(*self.guess.registers, each) for each in registers]
-        return sorted(guesses, key=lambda each: each.cost)
+    def quick(self) -> Climber:
+        """Over enough steps to rank drafts by."""
+        return Climber(self.hypothesis, self.cells.opening(700), self.pool)
 
     @cached_property
-    def _quick(self) -> Scorer:
-        return Scorer(self.guess, self.context.opening(700))
-
-    @cached_property
-    def _leaders(self) -> list[Register]:
-        """The best draft of each of the best few kinds, with its numbers tuned."""
-        if not self.context.size:
+    def leaders(self) -> list[Definition]:
+        """The best draft of each of the best few families, with its numbers tuned."""
+        if not self.cells.size:
             return []
-        quick, full = self._quick, Scorer(self.guess, self.context)
-        given = self.guess.free_column, self.pool, self.guess
-        kinds = drafts(self.guess, self.pool, self.clues)
-        kinds += [sums(*given), tanks(*given), tallies(*given, quick.context)]
-        shortlists = [sorted(kind, key=quick.score)[-4:] for kind in kinds]
+        quick, full = self.quick, Climber(self.hypothesis, self.cells)
+        families = (family for kind in MEMORY_KINDS for family in kind.drafts(self))
+        shortlists = [sorted(family, key=quick.score)[-4:] for family in families]
         best = [max(some, key=full.score) for some in shortlists if some]
-        best = sorted(best, key=full.score, reverse=True)[:5]
+        best = sorted(best, key=full.score, reverse=True)[:_LEADERS]
         tuned = [max(each, quick.tuned(each), key=full.score) for each in best]
         return sorted(tuned, key=full.score, reverse=True)

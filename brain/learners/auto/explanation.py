@@ -1,0 +1,100 @@
+"""A program in words, and the reason for one decision."""
+
+from collections.abc import Mapping, Sequence
+
+from brain.core.action import Action
+from brain.core.explanation import Explanation
+from brain.core.schema import Schema
+from brain.learners.auto.memory.delay import Delay
+from brain.learners.auto.program import PickedOption, Program
+from brain.learners.auto.words import ProgramWords
+from brain.ml.condition import Condition, Row
+from brain.ml.tree import Tree
+from brain.support.phrases import listed
+
+_MOST_LISTED_DELAYS = 6
+
+
+class Explainer:
+    def __init__(self, schema: Schema, program: Program) -> None:
+        self.schema, self.program, self.decider = schema, program, program.decider
+        self.words = ProgramWords(schema, program.lists, program.definitions)
+        delays = [each for each in program.definitions if isinstance(each, Delay) and not each.when]
+        self.window = delays if len(delays) > _MOST_LISTED_DELAYS else []
+
+    def explanation(self) -> Explanation:
+        program, words, decider = self.program, self.words, self.decider
+        lines = self._definitions()
+        if program.scores is not None:
+            lines += program.scores.describe(words.names)
+            lines += ["", "Where no such options are described:"]
+        if decider.estimator is not None:
+            draws = ", and draws its action by the odds" * (decider.floor is not None)
+            lines += [
+                f"No short rules fit, so {decider.estimator} decides, from {self._inputs()}.",
+                f"It is right on {decider.accuracy:.1%} of held-out steps{draws}. Roughly:",
+            ]
+        lines += words.rules(decider.tree, self._outcome)
+        lines += program.parameters.describe(self.schema) if program.parameters else []
+        diagrams = (each.diagram(words) for each in program.definitions)
+        return Explanation(tuple(lines), tuple(filter(None, diagrams)))
+
+    def reason(
+        self, row: Row, action: Action, odds: Mapping[str, float], meant: Sequence[str | None]
+    ) -> str:
+        """`meant` has the name that each variant stands for here."""
+        if self.decider.estimator is not None:
+            likeliest = sorted(odds, key=lambda name: -odds[name])[:3]
+            shares = ", ".join(f"{name} {odds[name]:.0%}" for name in likeliest)
+            return f"{shares}, by {self.decider.estimator} over {self._inputs()}"
+        path, leaf = self.decider.tree.path(row)
+        tests = self.words.all_of(_as_met(each, row) for each in _tightest(path))
+        rule = f"{f'if {tests}:' if tests else 'always'} {self._outcome(leaf)[0]}"
+        if any(meant[label] == action.name for label in self.decider.choices(leaf)):
+            return rule
+        return f"{rule}; here {action} instead, the likeliest action that is possible"
+
+    def _definitions(self) -> list[str]:
+        words, definitions = self.words, self.program.definitions
+        lines = [] if any(each.remembers for each in definitions) else ["It needs no memory."]
+        for each in definitions:
+            if each not in self.window and (meaning := each.meaning(words)):
+                opening = "Remember {}:" if each.remembers else "{} ="
+                lines.append(f"{opening.format(words.names[each.column])} {meaning}.")
+        if self.window:
+            sources = words.columns({each.source for each in self.window})
+            steps = max(each.steps for each in self.window)
+            lines.append(f"Remember {sources} as they were at each of the last {steps} steps.")
+        return lines
+
+    def _inputs(self) -> str:
+        named = self.words.columns(self.decider.columns() - {each.column for each in self.window})
+        return f"{named}, with the last steps" if self.window else named
+
+    def _outcome(self, leaf: Tree) -> tuple[str, int]:
+        """What it does at a leaf, and at how many steps the expert did so."""
+        counts = {label: leaf.counts[label] for label in self.decider.choices(leaf)}
+        total = sum(counts.values())
+        named = [(self._variant(label), n) for label, n in counts.items()]
+        odds = listed((f"{name} {n / total:.0%}" for name, n in named), "or")
+        return f"at random, {odds}" if named[1:] else named[0][0], total
+
+    def _variant(self, label: int) -> str:
+        variant = self.program.variants[label]
+        if isinstance(variant, PickedOption):
+            return self.words.names[variant.column]
+        return variant.describe(self.words)
+
+
+def _tightest(path: Sequence[Condition]) -> list[Condition]:
+    """Without the conditions that others imply."""
+    latest = {(each.column, each.op[0]) if each.is_threshold else each: each for each in path}
+    compared = {each.column for each in path if not each.is_presence}
+    return [c for c in latest.values() if not c.is_presence or c.column not in compared]
+
+
+def _as_met(condition: Condition, row: Row) -> Condition:
+    """`x > 1, or is not observed` becomes whichever of the two is so."""
+    if row[condition.column] != row[condition.column]:
+        return ~Condition.seen(condition.column)
+    return condition.but(unseen=False)

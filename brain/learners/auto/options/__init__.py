@@ -1,0 +1,1 @@
+"""Choosing among described options: by a short rule, or by a score for each."""

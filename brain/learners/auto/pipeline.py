@@ -1,0 +1,197 @@
+"""From a data set to a program: labels, derived features and memory, a decision, parameters."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from brain.learners.auto.decision import Decider
+from brain.learners.auto.decision_fit import better_estimator, fit_rules, is_whole_story
+from brain.learners.auto.definition import Definition, needed_by
+from brain.learners.auto.layout import Layout
+from brain.learners.auto.memory.delay import Delay
+from brain.learners.auto.options.picks import find_picks
+from brain.learners.auto.preparation import affordable_steps, item_lists, openings, steps_of
+from brain.learners.auto.program import PickedOption, Program
+from brain.learners.auto.search import loop
+from brain.learners.auto.search.hypothesis import Hypothesis, Problem, free_column, visible
+from brain.learners.auto.search.survey import Survey
+from brain.learners.auto.search.terms import parameter_registers
+from brain.learners.parameters import Parameters
+from brain.learners.parameters.estimates import with_estimates
+from brain.learners.parameters.labels import Labelled, find_variants
+from brain.learners.parameters.trees import settled_tree, with_inputs_familiar
+from brain.learners.parameters.variant import Estimate, Variant
+from brain.ml.arrays import Rows
+from brain.ml.dataset import NO_ACTION, Dataset
+from brain.ml.growth import leaf_of
+from brain.ml.threads import one_thread
+
+_SEARCHED_STEPS = 12_000
+_REFINED_STEPS = 100_000
+_WINDOW_STEPS, _WINDOW_SOURCES = 9, 4
+_FEW_WRONG_OPTIONS = 0.005
+
+
+@dataclass(frozen=True)
+class _Task:
+    """Some steps of a data set, each labelled with the variant that the expert used."""
+
+    dataset: Dataset
+    rows: Rows
+    problem: Problem
+    given: tuple[Definition, ...] = ()
+    """What the variants read. The search takes these for features."""
+    picks: tuple[PickedOption, ...] = ()
+
+    def reading(self, *more: Definition) -> _Task:
+        problem = replace(self.problem, steps=self.problem.steps.plus(*more))
+        return replace(self, problem=problem, given=self.given + more)
+
+    def labelled(self) -> tuple[_Task, Labelled]:
+        """By the formulas that each action's parameters follow."""
+        steps, lessons = self.problem.steps, self.dataset.lessons.at(self.rows)
+        found = find_variants(self.dataset.schema, visible(steps.table), lessons)
+        table = with_inputs_familiar(steps.table, found.variants)
+        if lessons.params:
+            _, found = settled_tree(found, visible(table), lessons, self.problem.rows)
+        labelling = {"labels": found.labels, "kinds": len(found.variants)}
+        problem = replace(self.problem, steps=replace(steps, table=table), **labelling)  # type: ignore[arg-type]
+        return replace(self, problem=problem), found
+
+    def sample(self, most: int) -> Problem:
+        problem = self.problem
+        rows = openings(problem.steps.ages, problem.labels, most)
+        return problem if len(rows) == len(problem.labels) else problem.at(rows)
+
+
+def fit_program(dataset: Dataset, seed: int, rules_only: bool = False) -> Program:
+    most = max(_SEARCHED_STEPS, affordable_steps(dataset))
+    rows = openings(dataset.ages, dataset.lessons.codes, most)
+    names = dataset.lessons.codes[rows], len(dataset.schema.actions)
+    problem = Problem(Layout(dataset.schema), steps_of(dataset, rows), *names, seed)
+    with one_thread():
+        task, found = _Task(dataset, rows, problem).labelled()
+        terms = () if rules_only else parameter_registers(task.sample(_SEARCHED_STEPS), found.loose)
+        if terms:
+            task, found = task.reading(*terms).labelled()
+        task, best = _best_hypothesis(task, found, rules_only)
+        if dataset.options and best.error_rate > _FEW_WRONG_OPTIONS:
+            return _scoring(task, best, found)
+        return _deciding(task, best, found, rules_only)
+
+
+def _best_hypothesis(task: _Task, found: Labelled, rules_only: bool) -> tuple[_Task, Hypothesis]:
+    """Of the ways to label the steps, the one with the shortest description."""
+    tried = []
+    for each in _labellings(task):
+        start = each.sample(_SEARCHED_STEPS).hypothesis()
+        best = loop.Search(start).improve(start, () if rules_only else loop.THOROUGH)
+        tried.append((each, best))
+        if best.error_rate <= _FEW_WRONG_OPTIONS:
+            break
+    task, best = min(tried, key=lambda pair: pair[1])
+    if not rules_only and not task.dataset.options and len(task.rows) > _SEARCHED_STEPS:
+        best = task.sample(_REFINED_STEPS).hypothesis(best.definitions)  # may show rarer memory
+        best = loop.Search(best).improve(best, loop.REFINED)
+    if best.registers and len(task.dataset.schema.actions) == 1 and any(found.loose):
+        # Where a formula happens to fit a smooth expert is no choice of the expert's, and the
+        # recent past always hints at it. So here memory must explain a good deal.
+        forgetful = best.having()
+        best = (
+            forgetful if forgetful.error_rate < 0.01 or best.cost > 0.7 * forgetful.cost else best
+        )
+    return task, loop.Search(best).improve(best, loop.FEATURES)
+
+
+def _labellings(task: _Task) -> Iterator[_Task]:
+    """A choice of an option may follow a rule over the options, or go by the action's name."""
+    problem = task.problem
+    column = free_column(problem.layout, problem.steps)
+    picks, which = find_picks(task.dataset, task.rows, problem.steps, column)
+    # A step that several ways fit tells nothing of which the expert used.
+    labels = np.select(
+        [which >= 0, which == -1], [problem.kinds + which, problem.labels], NO_ACTION
+    )
+    if picks and (labels != NO_ACTION).any():
+        problem = replace(problem, labels=labels.astype(np.int32), kinds=problem.kinds + len(picks))
+        picked = tuple(PickedOption(each.column) for each in picks)
+        yield replace(task, problem=problem, picks=picked).reading(*picks)
+    yield task
+
+
+def _deciding(task: _Task, best: Hypothesis, found: Labelled, rules_only: bool) -> Program:
+    dataset, lessons, seed = task.dataset, task.dataset.lessons.at(task.rows), task.problem.seed
+    task = task.reading(*best.definitions)
+    if lessons.params and best.registers and not task.picks:
+        task, found = task.labelled()  # a formula may read a register
+    examples = task.problem.examples(task.problem.steps.table)
+    decider = fit_rules(examples)
+    terms = sum(len(each.inputs) for each in best.definitions if not each.remembers)
+    if not rules_only and not is_whole_story(decider.tree, terms):
+        task = task.reading(*(window := _window(best)))
+        recent = {each.column: task.problem.steps.table[each.column] for each in window}
+        remembered = _remembering(task.given)
+        decider = better_estimator(decider, examples, recent, remembered, seed) or decider
+    leaves = decider.tree.leaves()
+    played = {label for leaf in leaves for label in decider.choices(leaf)}
+    played |= set(range(examples.kinds)) if decider.estimator else set()
+    variants = with_estimates(found, examples.table, lessons, played, seed)
+    formulas = [formula for variant in variants for formula in variant.formulas.values()]
+    if len(dataset.schema.actions) == 1 and any(isinstance(each, Estimate) for each in formulas):
+        decider = decider.but(floor=None)  # a formula and an estimate of it are no choice
+    parameters = Parameters.fit(dataset) if task.picks else None
+    return _trimmed(task, Program((), (), decider, variants + task.picks, None, parameters))
+
+
+def _scoring(task: _Task, best: Hypothesis, found: Labelled) -> Program:
+    """Described options get a score each. Any other steps are decided as without options."""
+    from brain.learners.auto.options.scores_fit import fit_scorers
+
+    dataset = task.dataset
+    # Some register always tells a little of labels that fit so badly.
+    kept = best.registers if best.cost < 0.9 * best.having().cost else []
+    definitions = list(needed_by([each.column for each in kept], task.given + best.definitions))
+    inputs = {column for each in definitions for column in each.inputs}
+    whole = steps_of(dataset, np.arange(len(dataset)), only=inputs).plus(*definitions)
+    scores = fit_scorers(
+        dataset, {r.column: whole.table[r.column] for r in kept}, task.problem.seed
+    )
+    task = task.reading(*best.definitions)
+    listed = sum(items.sizes for items in task.problem.steps.lists.values())
+    labels = np.where(listed, NO_ACTION, found.labels).astype(np.int32)
+    if (labels != NO_ACTION).any():
+        problem = replace(task.problem, labels=labels, kinds=len(found.variants))
+        decider = fit_rules(problem.examples(problem.steps.table))
+    else:
+        decider = Decider(leaf_of(found.labels[found.labels != NO_ACTION]))
+    variants: tuple[Variant, ...] = with_estimates(
+        found, visible(task.problem.steps.table), dataset.lessons.at(task.rows), (), 0
+    )
+    return _trimmed(task, Program((), (), decider, variants, scores, Parameters.fit(dataset)))
+
+
+def _trimmed(task: _Task, program: Program) -> Program:
+    """With just the definitions and lists that it reads."""
+    definitions = tuple(needed_by(program.columns(), task.given))
+    read = {column for each in definitions for column in each.inputs}
+    lists = tuple(each for each in item_lists(task.dataset) if each.column in read)
+    return program.but(lists=lists, definitions=definitions)
+
+
+def _remembering(definitions: tuple[Definition, ...]) -> set[int]:
+    """The columns that are registers, or depend on one."""
+    columns: set[int] = set()
+    for each in definitions:
+        columns |= {each.column} if each.remembers or each.inputs & columns else set()
+    return columns
+
+
+def _window(best: Hypothesis) -> list[Delay]:
+    """The last resort: the last steps of the columns whose past still bears on many errors."""
+    survey = Survey(best)
+    if not best.registers or best.error_rate < 0.04 or not survey.is_puzzling:
+        return []
+    sources = survey.pool.sources[:_WINDOW_SOURCES]
+    lags = [(key, steps + 1) for key in sources for steps in range(_WINDOW_STEPS)]
+    return [Delay(column, *lag) for column, lag in enumerate(lags, survey.column)]

@@ -1,1 +1,0 @@
-"""Neural networks over a window of steps."""

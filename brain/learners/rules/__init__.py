@@ -1,1 +1,0 @@
-"""Conditions and decision trees, shared by `auto` and by the fitting of parameters."""
