@@ -97,7 +97,9 @@ class Schema(Stored, frozen=True):
         return [feature.encode(percept.get(feature.name)) for feature in self.features]
 
 
-def with_features(percept: Percept, needed: Iterable[str], *, required: bool = True) -> Percept:
+def with_features(
+    percept: Percept, needed: Iterable[str], *, required: bool = True, what: str = "the percept"
+) -> Percept:
     """The percept with every needed feature as a key, or an error: a misspelling must not blind.
 
     Letter case and spacing are forgiven, and `{"ball": None}` hides all of `ball.*`.
@@ -116,7 +118,7 @@ def with_features(percept: Percept, needed: Iterable[str], *, required: bool = T
             similar = get_close_matches(name, list(percept)[:500], n=1)
             hint = f" (it has {similar[0]!r:.80})" if similar else ""
             raise SchemaError(
-                f"the percept has no {name!r}{hint}, which the model uses. "
+                f"{what} has no {name!r}{hint}, which the model uses. "
                 "Send it, as null if it is not observed."
             )
         completed[name] = loosely.get(key)

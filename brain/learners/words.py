@@ -39,6 +39,12 @@ class Words:
             return f"{name} is {unseen if condition.unseen else unseen.removeprefix('not ')}"
         if condition.is_threshold:
             words = f"{name} {condition.op} {number(condition.threshold)}"
+        elif (
+            len(self.levels.get(column, ())) == 2
+            and condition.values in ((0,), (1,))
+            and self.levels[column][0] == "false"
+        ):
+            words = f"{name} is {'true' if condition.test()(1) else 'false'}"
         else:
             values = listed((self.value(column, each) for each in condition.values), "or")
             words = f"{name} is {'not ' * (condition.op == 'not in')}{values}"

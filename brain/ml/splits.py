@@ -72,7 +72,7 @@ def best_cut(
 
 
 def slot_counts(slots: Codes, cells: int, kinds: int) -> Codes:
-    counts = np.bincount(slots[slots >= 0], minlength=cells * (kinds + 1)).reshape(cells, -1)
+    counts = np.bincount(slots[slots >= 0], minlength=cells * (kinds + 1)).reshape(-1, kinds + 1)
     counts[:, -1] = counts.sum(axis=1)
     return counts.ravel().astype(np.int32)
 

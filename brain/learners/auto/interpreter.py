@@ -8,6 +8,8 @@ from typing import Any, assert_never
 
 from brain.core.action import Action
 from brain.core.episode import Situation
+from brain.core.percept import Percept
+from brain.core.schema import loose_name, with_features
 from brain.core.stored import require
 from brain.learners.auto import language
 from brain.learners.auto.definition import Definition
@@ -49,6 +51,8 @@ class Interpreter:
             (each.column, [(at, field) for at, field in each.by_column.items() if at in used])
             for each in lists
         ]
+        self._described = {field.name for each in lists for field in each.fields}
+        self._picked_by = {field.name for _, fields in self._lists for _, field in fields}
         registers = [each for each in definitions if each.remembers]
         self.start: Values = {each.column: each.initial for each in registers}
         self.start |= {(r.column,): (nan,) * r.capacity for r in registers if r.capacity}
@@ -64,11 +68,20 @@ class Interpreter:
         for at, name in self._legal:
             row[at] = seen.legal is None or name in seen.legal
         for column, fields in self._lists:
-            items = (seen.options or {}).values()
+            items = [self._spelt(each) for each in (seen.options or {}).values()]
             row[column] = [{at: f.encode(each.get(f.name)) for at, f in fields} for each in items]
         if self._before:
             _perform(self._before, row)
         return row
+
+    def _spelt(self, option: Percept) -> Percept:
+        """An option of another kind may lack what is picked by, but a misspelt one must not."""
+        if option.keys() >= self._picked_by or option.keys() <= self._described:
+            return option
+        loose = set(map(loose_name, self._described))
+        strange = any(loose_name(name) not in loose for name in option)
+        needed = sorted(self._picked_by)
+        return with_features(option, needed, required=strange, what="an option")
 
     def after(self, row: Values, taken: Action | None) -> Values:
         """The state for the next step. This uses up the row."""

@@ -10,7 +10,7 @@ from brain.learners.auto.decision_fit import better_estimator, fit_rules, is_who
 from brain.learners.auto.definition import Definition, needed_by
 from brain.learners.auto.layout import Layout
 from brain.learners.auto.memory.delay import Delay
-from brain.learners.auto.options.picks import find_picks
+from brain.learners.auto.options.picks import Picked, find_picks
 from brain.learners.auto.preparation import affordable_steps, item_lists, openings, steps_of
 from brain.learners.auto.program import PickedOption, Program
 from brain.learners.auto.search import loop
@@ -24,7 +24,7 @@ from brain.learners.parameters.trees import settled_tree, with_inputs_familiar
 from brain.learners.parameters.variant import Estimate, Variant
 from brain.ml.arrays import Rows
 from brain.ml.dataset import NO_ACTION, Dataset
-from brain.ml.growth import leaf_of
+from brain.ml.growth import leaf_of, predicted
 from brain.ml.threads import one_thread
 
 _SEARCHED_STEPS = 12_000
@@ -42,7 +42,8 @@ class _Task:
     problem: Problem
     given: tuple[Definition, ...] = ()
     """What the variants read. The search takes these for features."""
-    picks: tuple[PickedOption, ...] = ()
+    picked: Picked | None = None
+    """Where the last labels stand for picks among the options."""
 
     def reading(self, *more: Definition) -> _Task:
         problem = replace(self.problem, steps=self.problem.steps.plus(*more))
@@ -58,6 +59,17 @@ class _Task:
         labelling = {"labels": found.labels, "kinds": len(found.variants)}
         problem = replace(self.problem, steps=replace(steps, table=table), **labelling)  # type: ignore[arg-type]
         return replace(self, problem=problem), found
+
+    def error_rate(self, found: Labelled, hypothesis: Hypothesis) -> float:
+        """Over all lessons, even those that have no label since several ways fit them."""
+        rows = np.flatnonzero(found.labels != NO_ACTION)
+        labels = predicted(
+            hypothesis.grown, self.problem.steps.plus(*hypothesis.definitions).table, rows
+        )
+        right = labels == found.labels[rows]
+        for label, fits in enumerate(self.picked.fits if self.picked else (), len(found.variants)):
+            right |= (labels == label) & fits[rows]
+        return 1 - float(right.mean())
 
     def sample(self, most: int) -> Problem:
         problem = self.problem
@@ -76,21 +88,23 @@ def fit_program(dataset: Dataset, seed: int, rules_only: bool = False) -> Progra
         if terms:
             task, found = task.reading(*terms).labelled()
         task, best = _best_hypothesis(task, found, rules_only)
-        if dataset.options and best.error_rate > _FEW_WRONG_OPTIONS:
+        if dataset.options and task.error_rate(found, best) > _FEW_WRONG_OPTIONS:
             return _scoring(task, best, found)
         return _deciding(task, best, found, rules_only)
 
 
 def _best_hypothesis(task: _Task, found: Labelled, rules_only: bool) -> tuple[_Task, Hypothesis]:
-    """Of the ways to label the steps, the one with the shortest description."""
+    """Of the ways to label the steps, the one that comes to explain the most."""
     tried = []
     for each in _labellings(task):
         start = each.sample(_SEARCHED_STEPS).hypothesis()
         best = loop.Search(start).improve(start, () if rules_only else loop.THOROUGH)
         tried.append((each, best))
-        if best.error_rate <= _FEW_WRONG_OPTIONS:
+        if each.picked and each.error_rate(found, best) <= _FEW_WRONG_OPTIONS:
             break
-    task, best = min(tried, key=lambda pair: pair[1])
+    task, best = (
+        min(tried, key=lambda pair: pair[0].error_rate(found, pair[1])) if tried[1:] else tried[0]
+    )
     if not rules_only and not task.dataset.options and len(task.rows) > _SEARCHED_STEPS:
         best = task.sample(_REFINED_STEPS).hypothesis(best.definitions)  # may show rarer memory
         best = loop.Search(best).improve(best, loop.REFINED)
@@ -108,22 +122,20 @@ def _labellings(task: _Task) -> Iterator[_Task]:
     """A choice of an option may follow a rule over the options, or go by the action's name."""
     problem = task.problem
     column = free_column(problem.layout, problem.steps)
-    picks, which = find_picks(task.dataset, task.rows, problem.steps, column)
-    # A step that several ways fit tells nothing of which the expert used.
-    labels = np.select(
-        [which >= 0, which == -1], [problem.kinds + which, problem.labels], NO_ACTION
-    )
-    if picks and (labels != NO_ACTION).any():
-        problem = replace(problem, labels=labels.astype(np.int32), kinds=problem.kinds + len(picks))
-        picked = tuple(PickedOption(each.column) for each in picks)
-        yield replace(task, problem=problem, picks=picked).reading(*picks)
+    if picked := find_picks(task.dataset, task.rows, problem.steps, column):
+        # A step that several ways fit tells nothing of which the expert used.
+        which, kinds = picked.labels, problem.kinds
+        labels = np.select([which >= 0, which == -1], [kinds + which, problem.labels], NO_ACTION)
+        problem = replace(problem, labels=labels.astype(np.int32), kinds=kinds + len(picked.picks))
+        if len(problem.rows):
+            yield replace(task, problem=problem, picked=picked).reading(*picked.picks)
     yield task
 
 
 def _deciding(task: _Task, best: Hypothesis, found: Labelled, rules_only: bool) -> Program:
     dataset, lessons, seed = task.dataset, task.dataset.lessons.at(task.rows), task.problem.seed
     task = task.reading(*best.definitions)
-    if lessons.params and best.registers and not task.picks:
+    if lessons.params and best.registers and not task.picked:
         task, found = task.labelled()  # a formula may read a register
     examples = task.problem.examples(task.problem.steps.table)
     decider = fit_rules(examples)
@@ -140,8 +152,9 @@ def _deciding(task: _Task, best: Hypothesis, found: Labelled, rules_only: bool) 
     formulas = [formula for variant in variants for formula in variant.formulas.values()]
     if len(dataset.schema.actions) == 1 and any(isinstance(each, Estimate) for each in formulas):
         decider = decider.but(floor=None)  # a formula and an estimate of it are no choice
-    parameters = Parameters.fit(dataset) if task.picks else None
-    return _trimmed(task, Program((), (), decider, variants + task.picks, None, parameters))
+    picks = tuple(PickedOption(each.column) for each in task.picked.picks) if task.picked else ()
+    parameters = Parameters.fit(dataset) if picks else None
+    return _trimmed(task, Program((), (), decider, variants + picks, None, parameters))
 
 
 def _scoring(task: _Task, best: Hypothesis, found: Labelled) -> Program:
@@ -175,8 +188,10 @@ def _trimmed(task: _Task, program: Program) -> Program:
     """With just the definitions and lists that it reads."""
     definitions = tuple(needed_by(program.columns(), task.given))
     read = {column for each in definitions for column in each.inputs}
-    lists = tuple(each for each in item_lists(task.dataset) if each.column in read)
-    return program.but(lists=lists, definitions=definitions)
+    lists = tuple(item_lists(task.dataset))
+    return program.but(
+        lists=lists if any(each.column in read for each in lists) else (), definitions=definitions
+    )
 
 
 def _remembering(definitions: tuple[Definition, ...]) -> set[int]:

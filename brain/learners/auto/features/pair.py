@@ -1,10 +1,9 @@
 """Two conditions that the expert treats as one, such as "a wall, and near".
 
-A tree must otherwise learn the second half anew in each branch, from a few steps each. Pairs are
-proposed from a node and its child, as in FRINGE (Pagallo and Haussler 1990).
+A tree must otherwise learn the second half anew in each branch, from a few steps each. A pair is
+proposed where a tree only ever asks one of them after the other has held.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 
 _LEAVES = range(6, 61)
 _MOST_LEVELS = 12
-_MOST_PAIRS = 12
+_MOST_PAIRS = 40
 
 
 class Pair(Derived, frozen=True):
@@ -41,19 +40,21 @@ class Pair(Derived, frozen=True):
             column = table.get(condition.column)
             return column is not None and len(column.levels) <= _MOST_LEVELS and not column.hides
 
-        found = Counter[tuple[Condition, ...]]()
-        for node in tree.nodes() if len(tree.leaves()) in _LEAVES else ():
-            if node.condition is not None and is_fact(node.condition):
-                for above, child in zip((node.condition, ~node.condition), node.branches):  # noqa: B905
-                    if (
-                        (below := child.condition)
-                        and is_fact(below)
-                        and below.column != above.column
-                    ):
-                        pairs = (sorted((above, each), key=str) for each in (below, ~below))
-                        found.update(tuple(c.but(unseen=False) for c in pair) for pair in pairs)
-        best = [pair for pair, _ in found.most_common(_MOST_PAIRS)]
-        yield from ([cls(survey.column, *pair)] for pair in best)
+        contexts: dict[Condition, set[Condition]] = {}
+        for path, _ in tree.paths() if len(tree.leaves()) in _LEAVES else ():
+            for depth, condition in enumerate(path):
+                above = set(filter(is_fact, path[:depth]))
+                contexts[condition] = contexts.get(condition, above) & above
+        pairs = sorted(
+            (
+                (above.but(unseen=False), below.but(unseen=False))
+                for below, always in contexts.items()
+                for above in always
+                if is_fact(below) and below.column != above.column
+            ),
+            key=str,
+        )
+        yield [cls(column, *pair) for column, pair in enumerate(pairs[:_MOST_PAIRS], survey.column)]
 
     def price(self, table: Table) -> float:
         return 2 * column_price(table)

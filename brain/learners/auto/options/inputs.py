@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from brain.core.errors import SchemaError
 from brain.core.percept import Percept
 from brain.core.schema import Feature, as_number, with_features
 from brain.core.stored import Stored
@@ -42,12 +41,12 @@ class Fields(Stored, frozen=True):
     features: tuple[Feature, ...]
     required: tuple[str, ...]
 
-    def to_numbers(self, maps: Sequence[Percept]) -> Singles:
+    def to_numbers(self, maps: Sequence[Percept], what: str) -> Singles:
         rows: list[list[Any]] = []
         names, categories, required = self._places
         for each in maps:
             if not each.keys() >= required:
-                each = with_features(each, self.required)
+                each = with_features(each, self.required, what=what)
             rows.append(row := list(map(each.get, names)))
             for at, feature in categories:
                 row[at] = feature.encode(row[at])
@@ -117,12 +116,9 @@ class Inputs(Stored, frozen=True):
     def offer(
         self, percept: Percept, options: Mapping[str, Percept], row: Row, last: str | None
     ) -> Offer:
-        try:
-            described = self.option.to_numbers([*options.values()])
-        except SchemaError as error:
-            raise SchemaError(str(error).replace("the percept", "an option", 1)) from None
+        described = self.option.to_numbers([*options.values()], "an option")
         codes = np.array([self.names.encode(name) for name in (*options, last)], np.float32)
-        sizes, step = np.array([len(options)]), self.percept.to_numbers([percept])
+        sizes, step = np.array([len(options)]), self.percept.to_numbers([percept], "the percept")
         if self.registers:
             step = np.hstack([step, singles(np.array([[row[at] for at in self.registers]], float))])
         return Offer(self.own(described, codes[:-1], sizes, codes[-1:]), step, sizes)

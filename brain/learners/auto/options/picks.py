@@ -17,11 +17,13 @@ _ROUNDS = 40
 
 class Picked(NamedTuple):
     picks: list[Pick]
+    fits: Mask
+    """Picks by steps: whether the expert's choice is that pick's."""
     labels: Codes
     """The place of the pick that a step follows, -1 for none, or -2 where several ways fit."""
 
 
-def find_picks(dataset: Dataset, rows: Rows, steps: Steps, column: int) -> Picked:
+def find_picks(dataset: Dataset, rows: Rows, steps: Steps, column: int) -> Picked | None:
     """The few that explain the most choices, beside always taking an action of one name."""
     lessons, runner = dataset.lessons.codes[rows], Runner(steps)
     fitting: dict[Pick, Mask] = {}
@@ -38,28 +40,30 @@ def find_picks(dataset: Dataset, rows: Rows, steps: Steps, column: int) -> Picke
                     fitting[pick] = names == lessons
     described &= lessons != NO_ACTION
     if not fitting or not described.any():
-        return Picked([], np.full(len(rows), -1, np.int32))
-    fits = np.array(list(fitting.values()))
-    weights, named = _mixture(fits[:, described], lessons[described], len(dataset.schema.actions))
+        return None
+    fits, names = np.array(list(fitting.values())), lessons[described]
+    weights = _mixture(fits[:, described], names, len(dataset.schema.actions))
     kept: list[int] = []
     for at in np.argsort(-weights, stable=True)[: 2 * _MOST_PICKS].tolist():
         new = fits[at] & ~fits[kept].any(axis=0)
-        if weights[at] > _LEAST_SHARE and new[described].mean() > _LEAST_SHARE:
+        if min(weights[at], new[described].mean()) > _LEAST_SHARE and len(kept) < _MOST_PICKS:
             kept.append(at)
-    fits = np.vstack([fits[kept[:_MOST_PICKS]], np.ones(len(rows), np.bool_)])
-    ways = fits[:-1].sum(axis=0)
-    several = ways + (named[lessons] > _LEAST_SHARE) > 1
-    labels = np.where(several, -2, np.where(ways, fits.argmax(axis=0), -1)).astype(np.int32)
-    picks = [list(fitting)[at] for at in kept[:_MOST_PICKS]]
-    return Picked([each.but(column=at) for at, each in enumerate(picks, column)], labels)
+    if not kept:
+        return None
+    ways = fits[kept].sum(axis=0)
+    by_name = np.bincount(names[ways[described] == 0], minlength=lessons.max() + 1) / len(names)
+    several = ways + (by_name[lessons] > _LEAST_SHARE) > 1
+    labels = np.where(several, -2, np.where(ways, fits[kept].argmax(axis=0), -1))
+    picks = [list(fitting)[at].but(column=key) for key, at in enumerate(kept, column)]
+    return Picked(picks, fits[kept], labels.astype(np.int32))
 
 
-def _mixture(fits: Mask, names: Codes, actions: int) -> tuple[Floats, Floats]:
-    """How often the expert follows each pick, and goes by each name, by EM."""
+def _mixture(fits: Mask, names: Codes, actions: int) -> Floats:
+    """How often the expert follows each pick, in a mixture with going by each name (EM)."""
     followed = fits.astype(np.float32)
     weights, named = np.full(len(fits), 0.5 / len(fits)), np.full(actions, 0.5 / actions)
     for _ in range(_ROUNDS):
         share = 1 / (weights.astype(np.float32) @ followed + named[names]) / len(names)
         weights = weights * (followed @ share.astype(np.float32))
         named = named * np.bincount(names, share, actions)
-    return weights, named
+    return weights
