@@ -11,6 +11,7 @@ from typing import Literal
 from brain.core.errors import SchemaError
 from brain.core.percept import Percept, Value
 from brain.core.stored import Stored
+from brain.support.phrases import some_of
 
 UNSEEN = -1.0
 """The code of a category that training never showed."""
@@ -117,8 +118,10 @@ def with_features(
         if required and not given:
             similar = get_close_matches(name, list(percept)[:500], n=1)
             hint = f" (it has {similar[0]!r:.80})" if similar else ""
+            others = [each for each in missing if each != name and loose_name(each) not in loosely]
+            more = f" It also lacks {some_of(others)}." if others else ""
             raise SchemaError(
-                f"{what} has no {name!r}{hint}, which the model uses. "
+                f"{what} has no {name!r}{hint}, which the model uses.{more} "
                 "Send it, as null if it is not observed."
             )
         completed[name] = loosely.get(key)
