@@ -1,7 +1,7 @@
 """The compiled loop that runs one register's statements at every step of the training data."""
 
 from enum import IntEnum
-from math import inf, nan
+from math import atan2, inf, nan, sqrt
 
 import numpy as np
 
@@ -24,7 +24,8 @@ class Op(IntEnum):
 
 
 OPS = {name: code for code, name in enumerate(OPERATORS, len(Op))}
-_ADD, _SUBTRACT, _TIMES, _MODULO, _MIN, _MAX, _LESS, _AT_MOST, _EQUAL, _AND, _OR = OPS.values()
+_ADD, _SUBTRACT, _TIMES, _DIVIDE, _MODULO, _MIN, _MAX, _HYPOT, _ATAN2 = list(OPS.values())[:9]
+_LESS, _AT_MOST, _EQUAL, _AND, _OR = list(OPS.values())[9:]
 
 
 @compiled
@@ -41,6 +42,12 @@ def _apply(op: int, a: float, b: float) -> float:
         return b if b < a else a
     if op in (_MAX, _OR):
         return b if b > a else a
+    if op == _DIVIDE:
+        return a / b if b else nan
+    if op == _HYPOT:
+        return sqrt(a * a + b * b)
+    if op == _ATAN2:
+        return atan2(a, b)
     return 1.0 * (a < b if op == _LESS else a <= b if op == _AT_MOST else a == b)
 
 

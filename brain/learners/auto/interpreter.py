@@ -138,8 +138,13 @@ def _reader(expression: Expr) -> Reader:
         case language.Lookup(values, place):
             look, read = dict(enumerate(values)).get, _reader(place)
             return lambda row: look(read(row), nan)
-        case language.Least(items, key):
-            return partial(_least, items, _reader(key))
+        case language.Least(items, key, where):
+            return partial(_least, items, _reader(key), _reader(where))
+        case language.Total(items, value, where):
+            return partial(_total, items, _reader(value), _reader(where))
+        case language.ItemField(items, place, field):
+            column = place.column
+            return lambda row: row[items][int(at)][field] if (at := row[column]) == at else nan
         case language.Call(op, a, b):
             apply, first, second = language.OPERATORS[op], _reader(a), _reader(b)
             if isinstance(b, float):
@@ -149,13 +154,22 @@ def _reader(expression: Expr) -> Reader:
             assert_never(expression)
 
 
-def _least(items: int, key: Reader, row: Values) -> float:
+def _least(items: int, key: Reader, where: Reader, row: Values) -> float:
     least, found = inf, nan
     for place, item in enumerate(row[items]):
         row.update(item)
-        if (value := key(row)) < least:
+        if where(row) and (value := key(row)) < least:
             least, found = value, place
     return found
+
+
+def _total(items: int, read: Reader, where: Reader, row: Values) -> float:
+    total = 0.0
+    for item in row[items]:
+        row.update(item)
+        if where(row) and (value := read(row)) == value:
+            total += value
+    return total
 
 
 def _check_order(

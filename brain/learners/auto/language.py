@@ -14,15 +14,20 @@ from msgspec import Struct
 from brain.ml.condition import Condition, Event
 from brain.ml.linear import Linear
 
-type Operator = Literal["+", "-", "*", "%", "min", "max", "<", "<=", "==", "and", "or"]
+type Operator = Literal[
+    "+", "-", "*", "/", "%", "min", "max", "hypot", "atan2", "<", "<=", "==", "and", "or"
+]
 
 OPERATORS: dict[Operator, Callable[[float, float], float]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
+    "/": lambda a, b: a / b if b else math.nan,
     "%": lambda a, b: a % b if b else math.nan,
     "min": min,  # both give their first operand where either is not observed
     "max": max,
+    "hypot": lambda a, b: math.sqrt(a * a + b * b),  # which every language rounds alike
+    "atan2": math.atan2,
     "<": operator.lt,
     "<=": operator.le,
     "==": operator.eq,
@@ -64,9 +69,27 @@ class Least(Node, frozen=True):
 
     items: int
     key: Expr
+    where: Expr = 1.0
+    """Like the key, this may read the item's fields. Where it is 0, the item is left out."""
 
 
-type Expr = float | Var | Call | Lookup | Kept | Least | Condition | Linear
+class Total(Node, frozen=True):
+    """The sum of a value over a list's items. Those with none are left out."""
+
+    items: int
+    value: Expr
+    where: Expr = 1.0
+
+
+class ItemField(Node, frozen=True):
+    """One field of the item at a place in a list. It is not observed where the place is not."""
+
+    items: int
+    place: Var
+    field: int
+
+
+type Expr = float | Var | Call | Lookup | Kept | Least | Total | ItemField | Condition | Linear
 
 
 class Set(Node, frozen=True):
@@ -100,9 +123,11 @@ def reads(part: object) -> Iterator[int]:
             yield column
         case Linear():
             yield from part.columns()
-        case Least(items, key):
+        case Least(items, value, where) | Total(items, value, where):
             yield items
-            yield from reads(key)
+            yield from reads((value, where))
+        case ItemField(items, place, field):
+            yield from (items, place.column, field)
         case Lookup(_, place):
             yield from reads(place)
         case Node():

@@ -13,6 +13,7 @@ from brain.learners.auto.definition import Definition
 from brain.learners.auto.language import (
     Call,
     Expr,
+    ItemField,
     Kept,
     Least,
     Lookup,
@@ -20,10 +21,11 @@ from brain.learners.auto.language import (
     Push,
     Set,
     Statement,
+    Total,
     Var,
     reads,
 )
-from brain.ml.arrays import Codes, Floats, Mask, Rows, members_of
+from brain.ml.arrays import Codes, Floats, Mask, Rows, members_of, starts_of
 from brain.ml.condition import Condition, Event
 from brain.ml.linear import Linear
 from brain.ml.table import Column, Table
@@ -108,13 +110,27 @@ class Runner:
                 return np.asarray(expression.values(columns, len(self.ages)))
             case Call(op, a, b):
                 return bytecode.apply_all(op, self.evaluate(a), self.evaluate(b))
-            case Least(items, key):
-                inner = _ItemRunner(self, self.steps.lists[items])
-                return bytecode.least(inner.evaluate(key), inner.sizes)
-            case Lookup() | Kept():
-                raise TypeError("only a register's own state is looked up")
+            case Least(items, key, where):
+                inner = self.over(items)
+                return bytecode.least(inner.only(key, where), inner.sizes)
+            case Total(items, value, where):
+                inner = self.over(items)
+                owners = np.arange(len(inner.sizes)).repeat(inner.sizes)
+                values = inner.only(value, where)
+                values[np.isnan(values)] = 0
+                return np.bincount(owners, values, len(inner.sizes)).astype(np.float64)
+            case ItemField(items, place, field):
+                inner = self.over(items)
+                return _at(inner.values(field), starts_of(inner.sizes) + self.evaluate(place))
+            case Lookup(values, place):
+                return _at(np.array(values, np.float64), self.evaluate(place))
+            case Kept():
+                raise TypeError("only a register reads its own list")
             case _:
                 assert_never(expression)
+
+    def over(self, items: int) -> ItemRunner:
+        return ItemRunner(self, self.steps.lists[items])
 
     def _statement(self, statement: Statement) -> list[Instruction]:
         if (code := self._translated.get(statement)) is not None:
@@ -170,7 +186,7 @@ class Runner:
         return self._places[what]
 
 
-class _ItemRunner(Runner):
+class ItemRunner(Runner):
     """Over a list's items, each of which also sees the columns of its step."""
 
     def __init__(self, outer: Runner, items: Items) -> None:
@@ -181,6 +197,15 @@ class _ItemRunner(Runner):
         if column in self.steps.table:
             return super().values(column)
         return self.outer.values(column).repeat(self.sizes)
+
+    def only(self, value: Expr, where: Expr) -> Floats:
+        return np.where(self.evaluate(where), self.evaluate(value), np.nan)
+
+
+def _at(values: Floats, places: Floats) -> Floats:
+    """NaN where there is no such place."""
+    known = (places >= 0) & (places < len(values)) & (places == np.floor(places))
+    return np.append(values, np.nan)[np.where(known, places, -1).astype(np.intp)]
 
 
 def _spelt_out(condition: Condition) -> Expr:

@@ -109,7 +109,7 @@ def _action_events(hypothesis: Hypothesis) -> Iterator[Event]:
         values = hypothesis.table[key].values
         levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
         for at in np.argsort(-counts, kind="stable")[:4]:
-            if counts[at] > 0.08 * counts.sum():
+            if counts[at] > 0.08 * counts.sum() or len(levels) <= 4:  # such as a button
                 yield (Condition.among(key, levels[at]),)
 
 
