@@ -55,6 +55,10 @@ class Model[Memory](ABC):
     def reason(self, memory: Memory, seen: Situation) -> str:
         """Why it decides as it does here: the rule, the nearest cases or the probabilities."""
 
+    def remembered(self, memory: Memory, seen: Situation) -> Mapping[str, str]:
+        """What it remembers or works out here, by the names that its explanation uses."""
+        return {}
+
     @abstractmethod
     def explain(self) -> Explanation: ...
 

@@ -82,6 +82,11 @@ class AutoModel(Model[Memory]):
         meant = [self._name(at, row, seen) for at in range(len(self._named))]
         return self._explainer.reason(row, action, odds or {}, meant)
 
+    def remembered(self, memory: Memory, seen: Situation) -> dict[str, str]:
+        row, words = self.interpreter.row(memory[2], seen), self._explainer.words
+        columns = (each.column for each in self.program.definitions)
+        return {words.names[column]: words.value(column, row[column]) for column in columns}
+
     def explain(self) -> Explanation:
         return self._explainer.explanation()
 
