@@ -12,7 +12,7 @@ from brain import plugins
 from brain.core.errors import BrainError, ModelError
 from brain.core.model import AnyModel, Origin
 from brain.core.schema import Schema
-from brain.support.whole_file import whole_file
+from brain.support.whole_file import existing_file, whole_file
 
 FORMAT = "brain-model"
 VERSION = 2
@@ -25,8 +25,8 @@ _RETRAIN = "Copy it again, or make a new one with `brain train`."
 def save(model: AnyModel, path: str | os.PathLike[str]) -> None:
     """Write a model whole or not at all, so that a running server never reads half of one."""
     path = Path(path)
-    check_destination(path)
     try:
+        check_destination(path)
         with whole_file(path, replace=True) as file:
             file.write(to_bytes(model))
     except OSError as error:
@@ -37,7 +37,7 @@ def check_destination(path: Path) -> None:
     """A model may replace a model, but a slip of the hand must not cost a trace."""
     if path.is_dir():
         raise ModelError(f"{path} is a folder. Name a file, such as {path / 'model.brain'}.")
-    if path.is_file() and path.stat().st_size:
+    if (old := existing_file(path)) and old.st_size:
         with path.open("rb") as file:
             if not _is_ours(file.read(len(_OPENING) + 1)):
                 raise ModelError(f"{path} exists and is not a model. Remove it, or name another.")

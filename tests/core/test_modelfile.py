@@ -1,3 +1,4 @@
+import os
 import pickle
 
 import msgpack
@@ -74,3 +75,25 @@ def test_saving_never_replaces_a_trace(model, tmp_path):
     with pytest.raises(ModelError, match="is not a model"):
         brain.save(model, tmp_path / "moves.csv")
     assert (tmp_path / "moves.csv").read_text() == "x,action\n1,up\n"
+
+
+def test_saving_follows_a_link_and_keeps_a_private_model_private(model, tmp_path):
+    real, link = tmp_path / "models" / ("m" * 250), tmp_path / "latest"
+    link.symlink_to(real)
+    brain.save(model, link)
+    real.chmod(0o400)
+    before = real.stat().st_ino
+    brain.save(model, link)
+    assert link.is_symlink()
+    assert real.stat().st_ino != before
+    assert real.stat().st_mode & 0o777 == 0o400
+    assert list(real.parent.iterdir()) == [real]
+
+
+def test_saving_refuses_what_is_no_file(model, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "link").symlink_to("pipe")
+    for name in ("pipe", "link"):
+        with pytest.raises(ModelError, match="a device or a pipe"):
+            brain.save(model, tmp_path / name)
+    assert (tmp_path / "pipe").is_fifo()
