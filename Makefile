@@ -1,6 +1,12 @@
-# Each target sets up what it needs in .venv. Choose the interpreter with PYTHON=python3.13.
-PYTHON ?= python3
+# Each target sets up what it needs in .venv, with the Python that .python-version names.
+VERSION := $(shell cat .python-version)
 BIN := .venv/bin
+
+# The first of some interpreters that runs, and has that version.
+fitting = $(firstword $(foreach python,$1,$(shell \
+	$(python) --version 2>/dev/null | grep -qF 'Python $(VERSION).' && echo $(python))))
+PYTHON ?= python$(VERSION) python3 python
+MISSING = Python $(VERSION) is missing. Install it, or name it: make PYTHON=/path/to/python$(VERSION)
 
 .PHONY: demo test lint benchmarks papers
 
@@ -22,13 +28,18 @@ benchmarks: .venv/installed-dev
 papers: .venv/installed
 	$(BIN)/python -m benchmarks.papers $(BRAIN_DATA)
 
-$(BIN)/pip:
-	$(PYTHON) -m venv .venv
+# A .venv of another Python, or of one that has gone, is made afresh.
+ifeq ($(call fitting,$(BIN)/python),)
+.PHONY: $(BIN)/pip
+endif
 
-.venv/installed: pyproject.toml | $(BIN)/pip
+$(BIN)/pip:
+	$(or $(call fitting,$(PYTHON)),$(error $(MISSING))) -m venv --clear .venv
+
+.venv/installed: pyproject.toml $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/pip
+.venv/installed-dev: pyproject.toml $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@ .venv/installed
