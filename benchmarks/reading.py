@@ -31,10 +31,8 @@ BASELINES = {
     "json_normalize": (
         "import json, pandas; found = pandas.json_normalize(list(map(json.loads, path.open())))"
     ),
-    "endplay.pbn": (
-        "from endplay.parsers import pbn; found = [pbn.load(f.open()) for f in path.iterdir()]"
-    ),
-    # No library reads these logs or a vugraph match, so the baseline is the least that any does.
+    # No library reads the games' files on this Python, so the baseline is the least that any does.
+    "split at spaces": "found = [f.read_bytes().split() for f in path.iterdir()]",
     "split at bars": "found = [f.read_bytes().split(b'|') for f in path.iterdir()]",
     "split into words": (
         "import gzip; found = [[line.split() for line in gzip.open(f)] for f in path.iterdir()]"
@@ -106,7 +104,7 @@ def cases() -> Iterator[Case]:
     real = {
         "lsf": ("split into words", "soccer/java-krislet/classic/player0.lsf.gz"),
         "rcg": ("split into words", "soccer/captures/v19-realtime.rc[gl].gz"),
-        "pbn": ("endplay.pbn", "bridge/pbn/2000-Dutch_Teams_Final/*"),
+        "pbn": ("split at spaces", "bridge/pbn/2000-Dutch_Teams_Final/*"),
         "lin": ("split at bars", "bridge/lin/*.lin"),
     }
     for name, (baseline, pattern) in real.items() if os.environ.get("BRAIN_DATA") else ():

@@ -2,7 +2,6 @@
 
 import json
 import logging
-from importlib.util import find_spec
 from pathlib import Path
 from random import Random
 
@@ -11,10 +10,12 @@ from rich.console import Console
 from rich.table import Table
 
 import brain
-from brain import LocalAgent, Outcome, SettingError
+from brain import LocalAgent, Outcome
 
 from ..records.files import records_in
+from . import dds
 from . import paper as sibl
+from .double_dummy import declarer_losses, recorded_losses
 
 _MADE_3NT = {"contract": "3NT", "made": True}
 
@@ -99,10 +100,7 @@ def double_dummy(
       brain bridge double-dummy played.pbn
       brain bridge double-dummy championships --model clone.brain --contract 3NT
     """
-    if find_spec("endplay") is None:
-        raise SettingError("double-dummy analysis needs endplay: pip install 'lfo-brain[endplay]'")
-    from .double_dummy import declarer_losses, recorded_losses
-
+    dds.library()  # if it is missing, say so before a long reading
     agent = None if model is None else LocalAgent(brain.open_policy(model))
     found = records_in(records, {"contract": contract} if contract else {})
     Random(seed).shuffle(found)

@@ -1,25 +1,17 @@
-"""Tricks lost against double-dummy play, which sees all four hands. It needs endplay."""
+"""Tricks lost against double-dummy play, which sees all four hands."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
 from statistics import fmean, stdev
 
-from endplay.dds import analyse_play, solve_board
-from endplay.dds.solve import SolveMode
-from endplay.types import Deal, Denom
-from endplay.types import Player as Seat
-
 from brain import Agent, Outcome, track
 
-from ..auction import STRAINS
-from ..cards import CARD_NAMED, CARDS, RANKS, SEATS, SUITS, hand_text
 from ..game import Game
 from ..records.record import Record
 from ..table.brains import Brain
 from ..table.player import Player, play_board
-
-_ANALYSED_CARDS = 48  # the last trick leaves no choice
+from .dds import best_card, tricks_possible
 
 
 @dataclass(frozen=True)
@@ -48,7 +40,7 @@ def declarer_losses(agent: Agent, records: Sequence[Record]) -> Outcome:
         assert game.contract is not None
         seat = game.contract.declarer
         declarer, defence = Brain(agent, seat, seeds), _Perfect()
-        possible = _best(game)[1]  # it is dummy's turn, and no trick is complete
+        possible = best_card(game)[1]  # it is dummy's turn, and no trick is complete
         play_board(game, [declarer if at == seat else defence for at in range(4)])
         won, target = game.tricks[seat % 2], game.contract.target
         losses.append(_Losses(possible - won, 0, 26, won >= target, possible >= target))
@@ -60,35 +52,13 @@ class _Perfect(Player):
 
     def choose(self, game: Game) -> int:
         legal = game.legal()
-        return legal[0] if len(legal) == 1 else _best(game)[0]
-
-
-def _best(game: Game) -> tuple[int, int]:
-    """A best card, and the tricks still to come for the side that plays it."""
-    card, tricks = next(iter(solve_board(_deal(game), SolveMode.OptimalOne)))
-    # endplay counts suits from spades, and ranks as bits from 4.
-    return CARD_NAMED[SUITS[3 - card.suit] + RANKS[int(card.rank).bit_length() - 3]], tricks
-
-
-def _deal(game: Game) -> Deal:
-    assert game.contract is not None
-    trick = game.trick
-    leader = (game.turn - len(trick)) % 4
-    hands = [game.hand(seat) for seat in range(4)]
-    for place, card in enumerate(trick):
-        hands[(leader + place) % 4] |= 1 << card
-    deal = Deal("N:" + " ".join(map(hand_text, hands)))
-    deal.first, deal.trump = Seat.find(SEATS[leader]), Denom.find(STRAINS[game.contract.strain])
-    for card in trick:
-        deal.play(CARDS[card])
-    return deal
+        return legal[0] if len(legal) == 1 else best_card(game)[0]
 
 
 def _losses(record: Record) -> _Losses:
-    contract, cards = record.contract, record.cards[:_ANALYSED_CARDS]
+    contract = record.contract
     assert contract is not None
-    before = _deal(Game(record.board, contract))
-    possible = list(analyse_play(before, [CARDS[card] for card in cards]))[1:]
+    possible = tricks_possible(Game(record.board, contract), record.cards)
     changes = [after - now for now, after in pairwise(possible)]
     return _Losses(
         declarer=-sum(change for change in changes if change < 0),

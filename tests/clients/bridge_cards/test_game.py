@@ -25,16 +25,25 @@ def test_scores_are_those_of_the_laws(bid, doubled, tricks, vulnerable, score):
     assert Contract(parse_call(bid), 0, doubled).score(tricks, vulnerable) == score
 
 
-def test_every_score_agrees_with_endplay():
-    types = pytest.importorskip("endplay.types")
-    for bid in range(35):
-        for doubled in range(3):
-            ours = Contract(bid, 0, doubled)
-            for tricks in range(14):
-                theirs = types.Contract(f"{CALLS[bid]}N{'x' * doubled}")
-                theirs.result = tricks - ours.target
-                assert ours.score(tricks, False) == theirs.score(types.Vul.none)
-                assert ours.score(tricks, True) == theirs.score(types.Vul.both)
+@pytest.mark.parametrize("vulnerable", [False, True])
+@pytest.mark.parametrize("doubled", range(3))
+def test_every_score_is_the_sum_of_its_lines_in_law_77(doubled, vulnerable):
+    undertricks = [
+        [[50] * 13, [100] * 13],
+        [[100, 200, 200] + [300] * 10, [200] + [300] * 12],
+        [[200, 400, 400] + [600] * 10, [400] + [600] * 12],
+    ][doubled][vulnerable]
+    for bid, name in enumerate(CALLS[:35]):
+        level, each = int(name[0]), 20 if name[1] in "CD" else 30
+        odd_tricks = [40 if name[1] == "N" else each] + [each] * (level - 1)
+        below = sum(odd_tricks) * [1, 2, 4][doubled]
+        made = below + [0, 50, 100][doubled] + (50 if below < 100 else [300, 500][vulnerable])
+        made += (level == 6) * [500, 750][vulnerable] + (level == 7) * [1000, 1500][vulnerable]
+        overtrick = [[each, each], [100, 200], [200, 400]][doubled][vulnerable]
+        for tricks in range(14):
+            over = tricks - 6 - level
+            score = made + over * overtrick if over >= 0 else -sum(undertricks[:-over])
+            assert Contract(bid, 0, doubled).score(tricks, vulnerable) == score
 
 
 def test_dealer_and_vulnerability_follow_the_boards_number():
