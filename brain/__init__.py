@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from brain.serving.link import NoAnswerError
     from brain.serving.protocol import Limits, RequestError
     from brain.storage.modelfile import load, save
+    from brain.support.compiled import compiled
     from brain.support.progress import track
     from brain.traces.reader import Reader, read_bytes
     from brain.traces.reading import read
@@ -82,6 +83,7 @@ _HOMES = {
     "playing.corrections": ["CorrectedAgent", "correct"],
     "playing.experts": ["open_expert"],
     "core.policy": ["AnyPolicy", "Decision", "Policy", "Reactive", "chance", "replay"],
+    "support.compiled": ["compiled"],
     "support.progress": ["track"],
     "core.schema": ["Schema"],
     "server": ["Server", "serve"],
@@ -146,6 +148,7 @@ __all__ = [
     "check_learner",
     "check_world",
     "compare",
+    "compiled",
     "connect",
     "correct",
     "evaluate",

@@ -52,7 +52,7 @@ class BridgeClient(Client):
                 metavar="HOST:PORT",
                 default=f"127.0.0.1:{USUAL_PORT}",
             ),
-            _option("--timing", "Tell robots the time used after each board.", is_flag=True),
+            _option("--timing/--no-timing", "Tell robots the time after each board.", default=True),
             _option("--delay", "Pause before each line that we send.", default=0.0, **seconds),
             _option(
                 "--timeout",

@@ -5,18 +5,19 @@ cards can lie. Seats count clockwise from the player. A layout is a 1 followed b
 card still in play, two bits each, with the lowest card last.
 """
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from brain import compiled
 
 _SLOTS = 2**22 - 3
 KNOWN = np.zeros(_SLOTS, np.int32)
 """Solved layouts, each with its tricks in the last four bits. A newer one takes the slot."""
 
 
-@njit("int64(int64, int64, int64, int64, int64, int64, int32[::1])", cache=True)
+@compiled
 def _tricks(
     layout: int, size: int, seat: int, to_play: int, gone: int, top: int, known: NDArray[np.int32]
 ) -> int:
@@ -60,7 +61,12 @@ def _tricks(
     return won + best
 
 
-@njit(cache=True)
+# One version for all callers: numba crashes on loading several of a recursive function.
+cast(Any, _tricks).compile("int64(int64, int64, int64, int64, int64, int64, int32[::1])")
+cast(Any, _tricks).disable_compile()
+
+
+@compiled
 def _ways(count: int, chosen: int) -> float:
     ways = 1.0 if 0 <= chosen <= count else 0.0
     for at in range(chosen):
@@ -68,7 +74,7 @@ def _ways(count: int, chosen: int) -> float:
     return ways
 
 
-@njit(cache=True)
+@compiled
 def expected_tricks(
     seen: tuple[int, int, int, int],
     hidden: int,

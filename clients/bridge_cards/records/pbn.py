@@ -2,23 +2,25 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from itertools import takewhile
 
-from ..auction import CALL_NAMED, PASS, Contract, parse_call
-from ..cards import CARD_NAMED, SEAT_NAMED, BridgeError, parse_card, parse_holding, parse_seat
+from ..auction import CALL_NAMED, PASS, Contract, contract_of, has_ended, last_bid, parse_call
+from ..cards import CARD_NAMED, SEAT_NAMED, SEATS, BridgeError, parse_card, parse_holding
 from ..game import HIDDEN, Board, Game, whole_deal
+from .pbn_syntax import Tags, tables_in, words_in
 from .reader import BoardReader, Entry
 from .record import Record
 
-_TAG = r'\[[ \t]*(\w+)[ \t]*"([^"\n]{0,1000}+[^\n]{0,1000}?)"[ \t]*\]'
-# A tag is matched too, so that a brace or a semicolon in a name opens no comment.
-_TOKEN = re.compile(rf"{_TAG}|\{{[^}}]*\}}?|[;%][^\n]*|(\n[ \t]*(?=\n))")
-_ANNOTATION = re.compile(r"=\d+=|\$\d+|[!?]+|\^\w?|\x1a")
 _CONTRACT = re.compile(r"([1-7](?:NT?|[CDHS])) *(X{0,2})")
 _RESULT = re.compile(r"\^?(NS|EW)? *([0-9]{1,2})(?: +(?:NS|EW) *[0-9]+)?")
-_VULNERABILITY = {"NONE": 0, "LOVE": 0, "-": 0, "NS": 1, "EW": 2, "ALL": 3, "BOTH": 3}
-_SECTIONS = {"auction": "calls", "play": "cards"}
+_VULNERABILITY = {
+    **dict.fromkeys(("NONE", "LOVE", "NEITHER", "NIL", "0", "?", ""), 0),
+    **{"NS": 1, "EW": 2, "ALL": 3, "BOTH": 3},
+}
+_GAPS = frozenset(("-", "--", "+", "*"))
+"""In place of a move: it is unknown, it is still to come, or none follows."""
 
 _holding = lru_cache(maxsize=2**14)(parse_holding)
 
@@ -26,50 +28,60 @@ _holding = lru_cache(maxsize=2**14)(parse_holding)
 @dataclass(frozen=True)
 class PbnReader(BoardReader):
     def entries(self, text: str) -> Iterator[Entry]:
-        for tags in games_in(text):
-            yield tags.get("board", "?"), partial(_replay, tags)
+        for tags in tables_in(text):
+            calls = _spelt_out(words_in(tags.get("calls", "")))
+            cards = words_in(tags.get("cards", ""))
+            replay = partial(_replay, tags, calls, cards)
+            yield Entry(tags.get("board", "?"), _moves_in(calls), _moves_in(cards), replay)
 
 
-def games_in(text: str) -> Iterator[dict[str, str]]:
-    """Each game's tags by lower-case name. `calls` and `cards` hold its two sections."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n") + "\n\n"
-    tags: dict[str, str] = {}
-    earlier: dict[str, str] = {}
-    standing: dict[str, str] = {}  # `##value` holds for later games too
-    section, end = None, 0
-    for token in _TOKEN.finditer(text):
-        if section:
-            tags[section] = f"{tags.get(section, '')} {text[end : token.start()]}"
-        end = token.end()
-        name, value, blank_line = token.groups()
-        name = name and name.lower()
-        if blank_line or (name in ("event", "board", "deal") and name in tags):
-            if "deal" in tags:
-                yield standing | tags
-            tags, section = {}, None
-        if name and name != "note":
-            if value in ("#", "##"):
-                value = earlier.get(name, "")
-            elif value.startswith("##"):
-                value = standing[name] = value[2:]
-            tags[name] = earlier[name] = value
-            section = _SECTIONS.get(name)
-    if "deal" in tags:  # in a comment that was never closed
-        yield standing | tags
+def _spelt_out(calls: list[str]) -> list[str]:
+    """With the passes that AP, or all pass, stands for."""
+    if "AP" not in calls:
+        return calls
+    at = calls.index("AP")
+    made = [CALL_NAMED[word] for word in calls[:at] if word in CALL_NAMED]
+    passes = next(count for count in range(5) if has_ended(made + [PASS] * count))
+    return [*calls[:at], *["PASS"] * passes, *calls[at + 1 :]]
 
 
-def board_of(tags: dict[str, str]) -> Board:
+def _moves_in(words: list[str]) -> int:
+    return sum(word not in _GAPS and word[0] != "^" for word in words)
+
+
+def board_of(tags: Tags, dashes: int = 0) -> Board:
+    """`dashes` stand for the seats between the one in the Auction tag and the dealer."""
+    if "deal" not in tags:
+        raise BridgeError("the deal is missing: no earlier table has this board's number")
     first, _, listed = tags["deal"].partition(":")
     hands = [_hand(text) for text in listed.split()]
     start = SEAT_NAMED.get(first.strip().upper())
     if len(hands) != 4 or start is None:
         raise BridgeError("the deal is impossible: it does not list four hands")
-    dealer = SEAT_NAMED.get(tags.get("auction", "").upper())
-    if dealer is None:
-        dealer = SEAT_NAMED.get(tags.get("dealer", "").upper(), 0)
-    vulnerability = _VULNERABILITY.get(tags.get("vulnerable", "").upper(), 0)
+    vulnerable = tags.get("vulnerable", "")
+    vulnerability = _VULNERABILITY.get(re.sub("[-/ ]", "", vulnerable).upper())
+    if vulnerability is None:
+        raise BridgeError(f"the vulnerability is unreadable: {vulnerable!r:.20}")
     deal = whole_deal(hands[-start:] + hands[:-start])
-    return Board(tags.get("board", "?"), dealer, vulnerability, deal)
+    return Board(tags.get("board", "?"), _dealer(tags, dashes), vulnerability, deal)
+
+
+def _dealer(tags: Tags, dashes: int) -> int:
+    dealer, first = _seat(tags, "dealer"), _seat(tags, "auction")
+    if _moves_in(words_in(tags.get("calls", ""))) == 0:
+        return (first or 0) if dealer is None else dealer
+    if first is not None:
+        first = (first + dashes) % 4
+        if dealer in (None, first):
+            return first
+        raise BridgeError(f"the dealer does not call first: {SEATS[first]} does")
+    if dealer is None:
+        raise BridgeError("the dealer is unknown: neither Dealer nor Auction names a seat")
+    return dealer
+
+
+def _seat(tags: Tags, name: str) -> int | None:
+    return SEAT_NAMED.get(tags.get(name, "").strip().upper())
 
 
 def _hand(text: str) -> int:
@@ -82,70 +94,91 @@ def _hand(text: str) -> int:
     return spades << 39 | hearts << 26 | diamonds << 13 | clubs
 
 
-def _replay(tags: dict[str, str]) -> Record:
-    board, stated = board_of(tags), _stated_contract(tags)
-    game, rows = Game(board), _words(tags.get("cards", ""))
-    _bid(game, _words(tags.get("calls", "")))
-    if game.bidding and rows:
+def _replay(tags: Tags, calls: list[str], cards: list[str]) -> Record:
+    for mark in (*calls, *cards, tags.get("declarer", "")):
+        if mark.startswith("^"):
+            raise BridgeError(f"an irregularity is marked: {mark!r:.20}")
+    dashes = len(list(takewhile(lambda word: word == "-", calls)))
+    board, stated = board_of(tags, dashes), _stated_contract(tags)
+    game = _bid(board, calls[dashes:])
+    if not game.bidding and _lacks_first_pass(game, tags):
+        game = _bid(board, ["PASS", *calls[dashes:]])
+    if game.bidding and _moves_in(cards[:1]):
         if stated is None:
             raise BridgeError("the contract is unknown: cards follow an unfinished auction")
         game = Game(board, stated)
-    contract = game.contract
-    if contract is None:
+    _check_contract(game, tags)
+    if game.contract is None:
         return Record.of(game)
-    if stated is not None and stated.bid != contract.bid:
-        raise BridgeError(f"the auction does not reach the contract: {contract}, not {stated}")
-    if rows:
-        _play(game, parse_seat(tags.get("play", "")), rows)
-    return Record.of(game, _result(tags.get("result", ""), contract))
+    _play(game, list(takewhile(lambda word: word != "*", cards)))
+    result = tags.get("result", "").strip()
+    tricks = _result(result, game.contract)
+    if result.startswith("^") and tricks is not None:  # a director's ruling
+        return replace(Record.of(game), tricks=tricks)
+    return Record.of(game, tricks)
 
 
-def _words(section: str) -> list[str]:
-    """Up to the star that marks a claim."""
-    return _ANNOTATION.sub(" ", section.partition("*")[0]).upper().split()
-
-
-def _bid(game: Game, words: list[str]) -> None:
-    for word in words:
-        if not game.bidding or word == "+" or (word == "-" and game.calls):
-            break
-        if word == "AP":
-            while game.bidding:
-                game.move(PASS)
-        elif word != "-":
+def _bid(board: Board, words: list[str]) -> Game:
+    game = Game(board)
+    for word in takewhile(lambda word: word not in _GAPS, words):
+        if game.bidding:
             game.move(parse_call(word))
-    unused = words[len(game.calls) :]
-    if (
-        not game.bidding
-        and "-" not in words
-        and any(CALL_NAMED.get(w, PASS) != PASS for w in unused)
-    ):
-        raise BridgeError("a call is illegal: the auction goes on after three passes")
+        elif CALL_NAMED.get(word, PASS) != PASS:
+            raise BridgeError("a call is illegal: the auction goes on after three passes")
+    return game
 
 
-def _play(game: Game, first: int, words: list[str]) -> None:
-    """A row is a trick in fixed columns from `first`, whoever led to it."""
-    if first != game.turn:
-        raise BridgeError("the wrong player leads: the Play tag is not on declarer's left")
-    words = [*words, *"-" * 8]
+def _lacks_first_pass(game: Game, tags: Tags) -> bool:
+    """Whether Declarer shows that the dealer's pass was not written down. Play alone cannot."""
+    if _seat(tags, "declarer") is None or game.calls[:3] == [PASS] * 3:
+        return False
+    return contract_of([PASS, *game.calls], game.board.dealer) == _stated_contract(tags)
+
+
+def _play(game: Game, words: list[str]) -> None:
+    """A row is a trick in fixed columns from the opening leader, whoever led to it."""
+    first, words = game.turn, [*words, *"-" * 8]
     for played in range(52):
         word = words[played // 4 * 4 + (game.turn - first) % 4]
-        card = CARD_NAMED.get(word)
-        if card is None and word in ("-", "--", "+"):
+        if word in _GAPS:
             return
-        game.move(parse_card(word) if card is None else card)
+        game.move(CARD_NAMED[word] if word in CARD_NAMED else parse_card(word))
 
 
-def _stated_contract(tags: dict[str, str]) -> Contract | None:
+def _check_contract(game: Game, tags: Tags) -> None:
+    """Hold the auction to what the Contract, Declarer and Play tags say of it."""
+    written, reached = tags.get("contract", "").strip().upper(), game.contract
+    if found := _CONTRACT.fullmatch(written):
+        bid, doubled = parse_call(found[1]), len(found[2])
+        fits = last_bid(game.calls)[0] <= bid and game.bidding
+        fits |= reached is not None and (reached.bid, reached.doubled) == (bid, doubled)
+    else:
+        fits = CALL_NAMED.get(written) != PASS or reached is None
+    if not fits:
+        found_instead = reached or "no contract"
+        raise BridgeError(
+            f"the auction does not reach the contract: {found_instead}, not {written}"
+        )
+    if reached is None:
+        return
+    if _seat(tags, "declarer") not in (None, reached.declarer):
+        raise BridgeError(f"the auction has another declarer: {SEATS[reached.declarer]}")
+    if _seat(tags, "play") not in (None, game.turn) and _moves_in(words_in(tags.get("cards", ""))):
+        raise BridgeError("the wrong player leads: the Play tag is not on declarer's left")
+
+
+def _stated_contract(tags: Tags) -> Contract | None:
     found = _CONTRACT.fullmatch(tags.get("contract", "").strip().upper())
-    declarer = SEAT_NAMED.get(tags.get("declarer", "").lstrip("^").upper())
+    declarer, leader = _seat(tags, "declarer"), _seat(tags, "play")
+    if declarer is None and leader is not None:
+        declarer = (leader - 1) % 4
     if found is None or declarer is None:
         return None
     return Contract(parse_call(found[1]), declarer, len(found[2]))
 
 
 def _result(text: str, contract: Contract) -> int | None:
-    found = _RESULT.fullmatch(text.strip().upper())
+    found = _RESULT.fullmatch(text.upper())
     if found is None or int(found[2]) > 13:
         return None
     defenders = "NS" if contract.declarer % 2 else "EW"

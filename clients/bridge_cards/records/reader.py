@@ -2,11 +2,10 @@
 
 import logging
 from abc import abstractmethod
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from brain import Episode, Reader, SettingError, TraceError, read_bytes, setting, track
 
@@ -18,8 +17,37 @@ from .record import Record
 
 log = logging.getLogger(__name__)
 
-type Entry = tuple[str, Callable[[], Record]]
-"""A board's number as the file gives it, and what replays it or raises `BridgeError`."""
+_CALLS_LEFT_OUT = "that follow a gap or the last pass, or whose auction is unfinished"
+_CARDS_LEFT_OUT = "that follow an unknown card, a claim or the end of the board"
+
+
+class Entry(NamedTuple):
+    """One table's record, as the file gives it."""
+
+    number: str
+    calls: int
+    cards: int
+    replay: Callable[[], Record]
+    """It raises `BridgeError` for an impossible board."""
+
+
+@dataclass
+class _Loss:
+    """What was not kept for one reason."""
+
+    example: str
+    boards: int = 0
+    calls: int = 0
+    cards: int = 0
+
+    def add(self, calls: int, cards: int) -> None:
+        self.boards += 1
+        self.calls += calls
+        self.cards += cards
+
+    def moves(self) -> str:
+        counts = (self.calls, "call"), (self.cards, "card")
+        return " and ".join(_counted(*each) for each in counts if each[0]) or "no moves"
 
 
 @dataclass(frozen=True)
@@ -78,36 +106,44 @@ class BoardReader(Reader):
     ) -> list[tuple[Path, int, Record]]:
         """The lawful boards that pass the filters, each with its file and its place there."""
         records = []
-        skipped: Counter[str] = Counter()
-        examples: dict[str, str] = {}
+        skipped: dict[str, _Loss] = {}
+        left_out: dict[str, _Loss] = {}
         for path in track(paths, "Reading boards"):
             # Latin-1 is the standard, and the letters that matter are ASCII in any case.
-            entries = self.entries(read_bytes(path).decode("latin-1"))
-            for place, (number, replay) in enumerate(entries, 1):
+            for place, entry in enumerate(self.entries(read_bytes(path).decode("latin-1")), 1):
+                where = f"{path}, board {entry.number!r:.20}"
                 try:
-                    record = replay()
+                    record = entry.replay()
                     if not (record.actors or unplayed):
-                        raise BridgeError("nothing was played: it has no auction and no cards")
-                    records.append((path, place, record))
+                        raise BridgeError("nothing was played: it has no first call or card")
                 except BridgeError as error:
                     reason, _, detail = str(error).partition(": ")
-                    skipped[reason] += 1
-                    examples.setdefault(reason, f"{path}, board {number!r:.20}: {detail}")
+                    loss = skipped.setdefault(reason, _Loss(f"{where}: {detail}"))
+                    loss.add(entry.calls, entry.cards)
+                    continue
+                records.append((path, place, record))
+                if (calls := entry.calls - len(record.calls)) > 0:
+                    left_out.setdefault(_CALLS_LEFT_OUT, _Loss(where)).add(calls, 0)
+                if cards := entry.cards - len(record.cards):
+                    left_out.setdefault(_CARDS_LEFT_OUT, _Loss(where)).add(0, cards)
         if not records:
-            faults = (f"{reason} in {example}" for reason, example in examples.items())
+            faults = (f"{reason} in {loss.example}" for reason, loss in skipped.items())
             why = next(faults, f"{_named(paths)}: there is no deal in it")
             raise TraceError(f"{why}. No board can be read: give records of bidding or play.")
-        for reason, count in skipped.most_common():
+        for reason, loss in skipped.items():
+            boards = _counted(loss.boards, "board")
             log.warning(
-                "skipped %s where %s, such as %s.", _boards(count), reason, examples[reason]
+                "skipped %s where %s (%s), such as %s.", boards, reason, loss.moves(), loss.example
             )
+        for reason, loss in left_out.items():
+            log.warning("left out %s %s, as in %s.", loss.moves(), reason, loss.example)
         bids = self._bids()
         kept = [each for each in records if self._wanted(each[2], bids)]
         log.info(
             "Read %s, %s with card play, and skipped %s.%s",
-            _boards(len(records)),
+            _counted(len(records), "board"),
             f"{sum(bool(record.cards) for *_, record in records):,}",
-            f"{skipped.total():,}",
+            f"{sum(loss.boards for loss in skipped.values()):,}",
             f" The filters keep {len(kept):,}." if len(kept) < len(records) else "",
         )
         return kept
@@ -131,8 +167,8 @@ class BoardReader(Reader):
         return (not bids or record.contract.bid in bids) and self.made in (None, record.made)
 
 
-def _boards(count: int) -> str:
-    return f"{count:,} board{'s' * (count != 1)}"
+def _counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def _named(paths: Sequence[Path]) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..auction import Contract
+from ..cards import BridgeError
 from ..game import Board, Game
 
 
@@ -27,7 +28,13 @@ class Record:
         if contract is not None:
             declarer, dummy = contract.declarer, contract.dummy
             actors += [declarer if seat == dummy else seat for seat in game.players]
-            claimed = game.tricks[declarer % 2] if game.over else claimed
+            won, lost = game.tricks[declarer % 2], game.tricks[1 - declarer % 2]
+            if claimed is not None and not won <= claimed <= 13 - lost:
+                raise BridgeError(
+                    f"the play does not give the result: declarer wins {won} tricks and loses "
+                    f"{lost}, and the result is {claimed}"
+                )
+            claimed = won if game.over else claimed
         return cls(
             game.board, contract, bytes(game.calls), bytes(game.cards), bytes(actors), claimed
         )

@@ -33,6 +33,8 @@ def pbn_text(game: Game, players: Sequence[str]) -> str:
     hands = list(board.hands)
     for card, seat in zip(game.cards, game.players, strict=True):
         hands[seat] |= 1 << card
+    listed = [hand_text(hand) if hand else "-" for hand in hands]
+    from_dealer = listed[board.dealer :] + listed[: board.dealer]
     tags = {
         "Event": "brain play bridge",
         "Site": "?",
@@ -41,7 +43,7 @@ def pbn_text(game: Game, players: Sequence[str]) -> str:
         **{SEATS[seat]: players[seat] for seat in (3, 0, 1, 2)},
         "Dealer": SEATS[board.dealer][0],
         "Vulnerable": VULNERABILITIES[board.vulnerability],
-        "Deal": "N:" + " ".join(hand_text(hand) if hand else "-" for hand in hands),
+        "Deal": f"{SEATS[board.dealer][0]}:{' '.join(from_dealer)}",
         "Scoring": "?",
         "Declarer": SEATS[contract.declarer][0] if contract else "",
         "Contract": str(contract or "Pass"),

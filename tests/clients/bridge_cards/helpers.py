@@ -1,6 +1,8 @@
 """Lawful games to test with."""
 
+import re
 from random import Random
+from unittest import TestCase
 
 from hypothesis import strategies as st
 
@@ -47,3 +49,16 @@ def replayed(game, board, moves=None):
 
 def match(policy=None, seed=1, **options):
     return BridgeClient().play(LocalAgent(policy or Simple()), options, seed=seed)
+
+
+def held_by(games):
+    return len(games), sum(len(g.calls) for g in games), sum(len(g.cards) for g in games)
+
+
+def accounted_for(reader, path):
+    """The boards, calls and cards that a reader keeps of a file, plus those that it reports."""
+    with TestCase().assertLogs("brain.clients") as logs:
+        kept = held_by([record for *_, record in reader.records([path])])
+    said = " ".join(line for line in logs.output if line.startswith("WARNING"))
+    reported = (re.findall(rf"(\d+) {thing}s?\b", said) for thing in ("board", "call", "card"))
+    return tuple(n + sum(map(int, more)) for n, more in zip(kept, reported, strict=True))

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from dataclasses import replace
 from random import Random
 
@@ -81,3 +84,10 @@ def test_a_finesse_is_worth_half_a_trick():
 def test_steps_are_tagged(moves, merged, tags):
     found = Style(merged=merged).turn(scripted(f"1S P P P {moves}")).tags
     assert (found["phase"], found["role"], found["play"], found["forced"]) == ("play", *tags)
+
+
+def test_suit_combinations_compile_with_no_folder_to_cache_in():
+    # Only a notebook's cells would have a cache with this locator.
+    nowhere = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
+    code = "from brain.clients.bridge_cards.describing import combinations"
+    subprocess.run([sys.executable, "-c", code], env=nowhere, check=True)

@@ -1,5 +1,6 @@
 """Both ends over TCP: against each other, and each against a script of the other."""
 
+import re
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -32,6 +33,7 @@ PASSED_OUT = """\
 < South passes
 > North ready for West's bid
 < West passes
+< Timing - N/S : this board 00:00, total 0:00:00. E/W : this board 00:00, total 0:00:00.
 < End of session"""
 FLAT_DEAL = "N:AK32.Q32.432.J32 Q54.AK54.J65.765 J76.T76.AKQ7.T98 T98.J98.T98.AKQ4"
 
@@ -44,7 +46,10 @@ def converse(connection, script, says):
             if line[0] == says:
                 connection.sendall(f"{line[2:]}\r\n".encode())
             else:
-                assert incoming.readline().decode() == f"{line[2:]}\r\n"
+                heard = re.sub(
+                    r"(?<=0:)\d\d(?=[,.])", "00", incoming.readline().decode()
+                )  # any time
+                assert heard == f"{line[2:]}\r\n"
 
 
 def free_port():
@@ -65,13 +70,13 @@ def soon(connect):
 
 
 @contextmanager
-def table(tmp_path):
+def table(tmp_path, **more):
     """Our table, with North free and a deal that the bots pass out. Gives a way in."""
     port, deals = free_port(), tmp_path / "flat.pbn"
     deals.write_text(f'[Board "1"]\n[Deal "{FLAT_DEAL}"]\n')
     with ThreadPoolExecutor() as pool:
         options = {"north": "robot", "listen": str(port), "deals": deals, "timeout": PATIENCE}
-        hosting = pool.submit(match, **options)
+        hosting = pool.submit(match, **options, **more)
         yield hosting, lambda: soon(lambda: socket.create_connection(("127.0.0.1", port)))
 
 
@@ -91,7 +96,7 @@ def test_a_match_over_tcp_is_the_match_played_locally_and_is_recorded(cli, tmp_p
     with ThreadPoolExecutor() as pool:
         hosting = pool.submit(
             cli,
-            *("record", "bridge", *seats, "--listen", address, "--timing", "--timeout", PATIENCE),
+            *("record", "bridge", *seats, "--listen", address, "--timeout", PATIENCE),
             *("--boards", 3, "--seed", 1, "-o", "traces", "--pbn", "hosted.pbn"),
         )
         soon(lambda: socket.create_connection(("127.0.0.1", int(address[10:])))).close()
@@ -109,6 +114,12 @@ def test_a_match_over_tcp_is_the_match_played_locally_and_is_recorded(cli, tmp_p
 def test_our_table_speaks_the_protocol_to_the_letter(tmp_path):
     with table(tmp_path) as (hosting, connect):
         converse(connect(), PASSED_OUT, ">")
+        assert hosting.result()["passed_out"] == 1
+
+
+def test_the_timing_line_can_be_left_out(tmp_path):
+    with table(tmp_path, timing=False) as (hosting, connect):
+        converse(connect(), re.sub("< Timing.*\n", "", PASSED_OUT), ">")
         assert hosting.result()["passed_out"] == 1
 
 

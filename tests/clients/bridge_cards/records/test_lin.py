@@ -1,4 +1,5 @@
 from contextlib import suppress
+from urllib.parse import quote
 
 import pytest
 from hypothesis import given
@@ -8,7 +9,7 @@ from brain.clients.bridge_cards.auction import CALLS
 from brain.clients.bridge_cards.cards import CARDS, BridgeError, hand_text
 from brain.clients.bridge_cards.records.lin import LinReader
 from brain.clients.bridge_cards.records.record import Record
-from tests.clients.bridge_cards.helpers import SEEDS, random_game, scripted
+from tests.clients.bridge_cards.helpers import SEEDS, accounted_for, held_by, random_game, scripted
 
 TABLE = (
     "pn|Smith, J,w,n,e|md|3S678H9TJDJQKACQKA,S543H8765DT987C76,SAKQ2H432D32C5432,|ah|Board 1|sv|o|"
@@ -17,7 +18,7 @@ TABLE = (
 
 
 def records(text):
-    return [replay() for _, replay in LinReader().entries(text)]
+    return [entry.replay() for entry in LinReader().entries(text)]
 
 
 def lin_text(game):
@@ -49,6 +50,33 @@ def test_damage_is_read_or_refused_with_a_reason(at, cut, junk):
         with suppress(BridgeError):
             for record in records(TABLE[:start] + junk + TABLE[start + cut :]):
                 assert [hand.bit_count() for hand in record.board.hands] == [13] * 4
+
+
+@pytest.mark.parametrize("safe", ["|", ""])
+def test_a_link_reads_as_its_file(safe):
+    link = f"https://example.org/handviewer.html?lin={quote(TABLE, safe)}\n"
+    assert records(link * 2) == records(TABLE) * 2
+
+
+@given(SEEDS, st.permutations(["ah", "sv", "md", "moves"]))
+def test_tags_count_wherever_the_writer_puts_them(seed, order):
+    games, text = [random_game(seed + more, cards=5) for more in range(3)], ""
+    order = order if order.index("md") < order.index("moves") else order[::-1]
+    for game in games:
+        _, number, _, deal, _, vulnerable, moves = lin_text(game).split("|", 6)
+        tags = {"ah": f"Board {number[1:]}", "sv": vulnerable, "md": deal}
+        text += "".join(f"{key}|{tags[key]}|" if key in tags else moves for key in order)
+    assert records(text) == [Record.of(game) for game in games]
+
+
+@given(st.lists(SEEDS, max_size=4))
+def test_every_table_call_and_card_is_kept_or_reported(tmp_path_factory, seeds):
+    games = [random_game(seed, cards=seed % 53) for seed in [1, *seeds]]
+    mishaps = [("", ""), ("", ""), ("md|", "xx|"), ("pc|S", "pc|H"), ("mb|1", "mb|7")]
+    tables = (lin_text(g).replace(*mishaps[s % 5]) for g, s in zip(games, [1, *seeds], strict=True))
+    path = tmp_path_factory.mktemp("tables") / "match.lin"
+    path.write_text("\n".join(tables))
+    assert accounted_for(LinReader(), path) == held_by(games)
 
 
 def test_a_revoke_is_refused():

@@ -1,5 +1,6 @@
 import gzip
 import logging
+import re
 from contextlib import suppress
 
 import pytest
@@ -12,7 +13,14 @@ from brain.clients.bridge_cards.cards import CARDS, BridgeError
 from brain.clients.bridge_cards.records.pbn import PbnReader
 from brain.clients.bridge_cards.records.record import Record
 from brain.clients.bridge_cards.records.writing import pbn_text
-from tests.clients.bridge_cards.helpers import DEAL, SEEDS, random_game, scripted
+from tests.clients.bridge_cards.helpers import (
+    DEAL,
+    SEEDS,
+    accounted_for,
+    held_by,
+    random_game,
+    scripted,
+)
 
 BOARD = f"""[Event "Caf\xe9 {{ open"]
 [Board "1"]
@@ -35,10 +43,11 @@ S3 SA SJ S6
 
 """
 MOVES = "P P 1NT P 3NT P P P H5 H2 HA H9 SJ S6 S3 SA D2"
+MISHAPS = ["", "- ", "* ", "+ ", "^R ", "=1 ", "\n\n", "{ note } ", "$3 "]
 
 
 def records(text):
-    return [replay() for _, replay in PbnReader().entries(text)]
+    return [entry.replay() for entry in PbnReader().entries(text)]
 
 
 def read(folder, text, **options):
@@ -65,13 +74,22 @@ def test_a_written_board_reads_back(seed):
     assert records(pbn_text(game, ['a "b"', "{", ";", "\\"])) == [Record.of(game)]
 
 
-def test_endplay_reads_what_we_write(played):
-    pbn = pytest.importorskip("endplay.parsers.pbn")
-    theirs = [
-        [card.suit.name[0].upper() + card.rank.abbr for card in board.play]
-        for board in pbn.loads(played.read_text())
-    ]
-    assert theirs == [[CARDS[card] for card in each.cards] for each in records(played.read_text())]
+def test_an_export_lists_the_deal_from_the_dealer_and_each_seat_in_one_column():
+    for seed in range(4):
+        game = random_game(seed)
+        text = pbn_text(game, "abcd")
+        dealer, first, hands = re.search(r'Dealer "(.)".*Deal "(.):(.*?)"', text, re.S).groups()
+        leader, rows = re.search(r'Play "(.)"]\n(.*)', text, re.S).groups()
+        assert first == dealer == "NESW"[game.board.dealer]
+        for column in range(4):
+            hand = hands.split()[("NESW".index(leader) + column - "NESW".index(first)) % 4]
+            held = [s + r for s, ranks in zip("SHDC", hand.split("."), strict=True) for r in ranks]
+            seat = ("NESW".index(leader) + column) % 4
+            played = [
+                CARDS[c] for c, by in zip(game.cards, game.players, strict=True) if by == seat
+            ]
+            assert rows.split()[column::4] == played
+            assert sorted(held) == sorted(played)
 
 
 @given(st.integers(0, len(BOARD)), st.integers(0, 9), st.text('[]"{}#*-:. \nNSX1A\xb2', max_size=5))
@@ -94,6 +112,16 @@ def test_damage_is_read_or_refused_with_a_reason(at, cut, junk):
         ("AKQ2", "AKQ3", "the deal is impossible"),
         ("3NT!", "1C", "a call is illegal"),
         ('"3NT"', '"4S"', "the auction does not reach the contract"),
+        ('"3NT"', '"3NTX"', "the auction does not reach the contract"),
+        ('"3NT"', '"Pass"', "the auction does not reach the contract"),
+        ('Declarer "S"', 'Declarer "N"', "the auction has another declarer"),
+        ('Declarer "S"', 'Declarer "^N"', "an irregularity is marked"),
+        ("H2 HA", "H2 HA ^L", "an irregularity is marked"),
+        ("3NT!", "^I 1C 3NT", "an irregularity is marked"),
+        ("[Auction", '[Dealer "E"]\n[Auction', "the dealer does not call first"),
+        ("EW 3", "EW 0", "the play does not give the result"),
+        ("Both", "Red", "the vulnerability is unreadable"),
+        (f'"1"]\n[Vulnerable "Both"]\n[Deal "{DEAL}"]', '"2"]', "the deal is missing"),
     ],
 )
 def test_an_impossible_board_is_skipped_and_counted(tmp_path, caplog, right, wrong, reason):
@@ -103,6 +131,56 @@ def test_an_impossible_board_is_skipped_and_counted(tmp_path, caplog, right, wro
     assert f"skipped 2 boards where {reason}" in caplog.text
     with pytest.raises(TraceError, match=reason):
         read(tmp_path, bad)
+
+
+@pytest.mark.parametrize(
+    ("usual", "other"),
+    [
+        ("1NT =1=", "1NT*"),
+        ("1NT =1=", "1NT=1"),
+        ("H5 H2", "H5* H2"),
+        ('Auction "N"]\n', 'Dealer "N"]\n[Auction "S"]\n- - '),
+        ('Auction "N"]\n', 'Auction "W"]\n- '),
+        ("Pass Pass 1NT", "Pass 1NT"),
+        ('Declarer "S"', 'Declarer "?"'),
+        ("3NT! AP", "\n3NT AP"),
+        ("S3 SA", "\nS3 SA"),
+        ("*\n", "* { never closed\n"),
+        ("*\n", "\nWell played, all.\n"),
+    ],
+)
+def test_other_ways_to_write_a_board_read_the_same(usual, other):
+    assert records(BOARD.replace(usual, other) + BOARD) == records(BOARD) * 2
+
+
+@pytest.mark.parametrize("between", ["\n\n", "\n", '\n\n[Board "1"]\n'])
+def test_a_table_without_a_deal_has_its_boards(between):
+    second = BOARD[BOARD.index("[Declarer") :]
+    assert records(BOARD.strip() + between + second) == records(BOARD) * 2
+
+
+def test_the_play_tag_tells_the_declarer():
+    (record,) = records(f'[Deal "{DEAL}"][Declarer ""][Contract "3NT"][Play "E"] SJ')
+    assert (str(record.contract), record.contract.declarer, len(record.cards)) == ("3NT", 0, 1)
+
+
+def test_a_directors_ruling_stands_whatever_the_play():
+    assert records(BOARD.replace("EW 3", "^13"))[0].tricks == 13
+
+
+@given(st.lists(st.tuples(SEEDS, st.integers(0, 70), st.sampled_from(MISHAPS)), max_size=4))
+def test_every_table_call_and_card_is_kept_or_reported(tmp_path_factory, tables):
+    text, games = pbn_text(random_game(0), "abcd"), [random_game(0)]
+    for seed, at, mishap in tables:
+        games.append(random_game(seed))
+        written = pbn_text(games[-1], "abcd")
+        moves = list(re.finditer(r"(?<=\s)(Pass|XX?|[1-7](NT|[CDHS])|[CDHS]\w)(?=\s)", written))
+        place = moves[at % len(moves)].start()
+        written = written[:place] + mishap + written[place:]
+        text += written if seed % 5 else re.sub(r"\[Deal .*\n", "", written)
+    path = tmp_path_factory.mktemp("tables") / "match.pbn"
+    path.write_text(text)
+    assert accounted_for(PbnReader(), path) == held_by(games)
 
 
 def test_each_seat_has_an_episode_and_the_deal_is_their_group(tmp_path):
