@@ -73,7 +73,7 @@ def _on_cluster(trials: Sequence[Trial], folds: Sequence[Fold], address: str) ->
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise SettingError("a scheduler needs Dask: pip install 'lfo-brain[dask]'") from None
+        raise SettingError("a scheduler needs Dask: in a clone, pip install '.[dask]'") from None
     try:
         client = Client(address, timeout=_CLUSTER_WAIT_SECONDS)
         client.wait_for_workers(1, timeout=_CLUSTER_WAIT_SECONDS)

@@ -122,7 +122,7 @@ class Runs:
         if type(version) is int and version > FORMAT_VERSION:
             raise SchemaError(
                 f"this is trace format {version}, and this release reads up to {FORMAT_VERSION}. "
-                "Upgrade with `pip install -U lfo-brain`."
+                "Upgrade with `git pull && pip install .` in your clone of brain."
             )
         if type(name) is not str:
             name = "" if name is None else _label(name, "episode")
