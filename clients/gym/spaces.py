@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import reduce
-from itertools import accumulate, compress, islice, product
-from math import prod
+from itertools import islice, product
+from math import copysign, inf, prod
 from operator import getitem
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.envs.registration import EnvSpec
 
 from brain import Action, Percept, PolicyError, SettingError, flatten
 
@@ -18,6 +19,9 @@ type Path = tuple[str | int, ...]
 MOST_ACTIONS = 10_000
 CONTINUOUS = "act"
 """The name of an action that has no discrete part."""
+
+INFINITY = 1e30
+"""What stands for it in a percept, whose numbers are finite."""
 
 _FEATURE_NAMES = {
     "CartPole": ("position", "velocity", "angle", "tip_velocity"),
@@ -58,22 +62,49 @@ def _names(space: Space, root: str, path: Path, leaf: Space) -> list[str]:
     return [".".join(map(str, start + index)) for index in np.ndindex(leaf.shape or ())]
 
 
+def game_of(spec: EnvSpec | None) -> str:
+    """The name of one of Gymnasium's own environments. A namesake may have other spaces."""
+    return spec.name if spec and str(spec.entry_point).startswith("gymnasium.envs.") else ""
+
+
 class Observations:
     def __init__(self, space: Space, game: str) -> None:
         self._space = space
-        self._names = _FEATURE_NAMES.get(game) if isinstance(space, spaces.Box) else None
+        names = _FEATURE_NAMES.get(game, ())
+        self._names = names if space.shape == (len(names),) else None
 
     def percept(self, observation: Any) -> Percept:
+        observation = _finite(observation)
         if self._names:
-            return flatten(dict(zip(self._names, observation.tolist(), strict=True)))
+            return flatten(dict(zip(self._names, observation, strict=True)))
         return flatten(observation if isinstance(observation, Mapping) else {"obs": observation})
+
+    def batch_size(self, observation: Any) -> int | None:
+        """How many observations these are, or None for one on its own."""
+        path, leaf = next(_leaves(self._space))
+        shape = np.shape(reduce(getitem, path, observation))
+        return shape[0] if len(shape) > len(leaf.shape or ()) else None
 
     def observation(self, percept: Percept) -> object:
         names = self._names or [
             name for leaf in _leaves(self._space) for name in _names(self._space, "obs", *leaf)
         ]
         values = (percept[name] for name in names)
-        return _assembled(self._space, lambda leaf: _filled(leaf, values))
+        return _assembled(self._space, lambda leaf: _filled(leaf, map(_restored, values)))
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _finite(part) for key, part in value.items()}
+    if isinstance(value, tuple | list):
+        return [_finite(part) for part in value]
+    if isinstance(value, float | np.floating | np.ndarray) and np.asarray(value).dtype.kind == "f":
+        return np.nan_to_num(np.float64(value), nan=np.nan, posinf=INFINITY, neginf=-INFINITY)
+    return value
+
+
+def _restored(value: Any) -> Any:
+    return copysign(inf, value) if value in (INFINITY, -INFINITY) else value
 
 
 class Actions:
@@ -81,34 +112,16 @@ class Actions:
 
     def __init__(self, space: Space, game: str) -> None:
         self._space = space
-        self._ranges: list[range] = []
-        params: list[str] = []
-        for path, leaf in _leaves(space):
-            if isinstance(leaf, spaces.Box):
-                params += _names(space, "value", path, leaf)
-            else:
-                self._ranges += _ranges(leaf)
+        ranges = ranges_of(space)
+        boxes = ((path, leaf) for path, leaf in _leaves(space) if isinstance(leaf, spaces.Box))
+        params = [name for box in boxes for name in _names(space, "value", *box)]
         self._params = _PARAMETER_NAMES.get(game, params) if len(params) == 1 else params
-        if prod(map(len, self._ranges)) > MOST_ACTIONS:
+        if prod(map(len, ranges)) > MOST_ACTIONS:
             raise SettingError(
-                f"{game} has more than {MOST_ACTIONS:,} discrete actions. "
+                f"the environment has more than {MOST_ACTIONS:,} discrete actions. "
                 "Wrap it in an environment that offers fewer."
             )
-        self.choices = {_name(choice): choice for choice in product(*self._ranges)}
-
-    def legal(self, mask: Any) -> list[str]:
-        """A mask has a flag for each value of each discrete part, nested or end to end."""
-        flags = list(flatten({"mask": mask}, "action mask").values())
-        *starts, needed = accumulate(map(len, self._ranges), initial=0)
-        if len(flags) != needed:
-            raise SettingError(
-                f"the action mask has {len(flags)} flags, and the action space needs {needed}."
-            )
-        allowed = (
-            compress(values, flags[start:])
-            for start, values in zip(starts, self._ranges, strict=True)
-        )
-        return [_name(choice) for choice in product(*allowed)]
+        self.choices = {action_name(choice): choice for choice in product(*ranges)}
 
     def native(self, action: Action) -> object:
         """What the environment's `step` takes. Parameters are held to their bounds."""
@@ -123,7 +136,7 @@ class Actions:
         def make_leaf(leaf: Space) -> object:
             if not isinstance(leaf, spaces.Box):
                 return _filled(leaf, choices)
-            values = np.reshape(list(islice(params, leaf.low.size)), leaf.shape)
+            values = np.reshape(list(map(float, islice(params, leaf.low.size))), leaf.shape)
             values = values if leaf.low.dtype.kind == "f" else values.round()
             return np.asarray(values.clip(leaf.low, leaf.high), leaf.dtype)
 
@@ -135,13 +148,20 @@ class Actions:
         for path, leaf in _leaves(self._space):
             values = np.ravel(reduce(getitem, path, native)).tolist()
             if isinstance(leaf, spaces.Box):
-                params += values
+                params += map(float, values)
             else:
                 choice += map(int, values)
-        return Action(_name(choice), dict(zip(self._params, params, strict=True)))
+        return Action(action_name(choice), dict(zip(self._params, params, strict=True)))
+
+
+def ranges_of(space: Space) -> list[range]:
+    """The values of each discrete part."""
+    return [values for _, leaf in _leaves(space) for values in _ranges(leaf)]
 
 
 def _ranges(leaf: Space) -> list[range]:
+    if isinstance(leaf, spaces.Box):
+        return []
     if isinstance(leaf, spaces.Discrete):
         return [range(leaf.start, leaf.start + leaf.n)]
     if isinstance(leaf, spaces.MultiDiscrete):
@@ -154,5 +174,5 @@ def _ranges(leaf: Space) -> list[range]:
     )
 
 
-def _name(choice: Iterable[int]) -> str:
+def action_name(choice: Iterable[int]) -> str:
     return ",".join(map(str, choice)) or CONTINUOUS

@@ -10,33 +10,42 @@ import gymnasium
 
 from brain import Action, SettingError, Situation, World
 
-from .spaces import Actions, Observations
+from .masks import legal_names, mask_of
+from .spaces import Actions, Observations, game_of
+
+
+class Env(gymnasium.Wrapper[Any, Any, Any, Any]):
+    """An environment as an expert gets it."""
+
+    last_action: Any = None
+    """What was really done at the step before, which in corrections is the clone's choice."""
+
+    def step(self, action: Any) -> Any:
+        self.last_action = action
+        return self.env.step(action)
+
+
+class LiveSituation(Situation):
+    """It brings the environment to an expert in this process. Copies and traces do not hold it."""
+
+    env: Env | None = None
 
 
 class GymWorld(World):
     def __init__(self, env_id: str, arguments: Mapping[str, object], seed: int) -> None:
-        self._env = _make(env_id, arguments)
-        game = self._env.spec.name if self._env.spec else env_id
-        self.observations = Observations(self._env.observation_space, game)
-        self.controls = Actions(self._env.action_space, game)
+        self._env = Env(made := _make(env_id, arguments))
+        self.observations = Observations(made.observation_space, game_of(made.spec))
+        self.controls = Actions(made.action_space, game_of(made.spec))
         self.actions = self.controls.choices
         self.meta = {"env": env_id, **({"env_args": dict(arguments)} if arguments else {})}
-        self._has_masks = self._env.has_wrapper_attr("action_masks")
         self._observation, self._info = self._env.reset(seed=seed)
 
     def sense(self) -> Situation:
-        percept, mask = self.observations.percept(self._observation), self._mask()
-        if mask is None:
-            return Situation(percept)
-        return Situation.of(percept, self.controls.legal(mask))
-
-    def _mask(self) -> object:
-        """From where Gymnasium, PettingZoo and sb3-contrib each keep it."""
-        if "action_mask" in self._info:
-            return self._info["action_mask"]
-        if isinstance(self._observation, dict) and "action_mask" in self._observation:
-            return self._observation["action_mask"]
-        return self._env.get_wrapper_attr("action_masks")() if self._has_masks else None
+        mask = mask_of(self._env, self._observation, self._info)
+        legal = legal_names(self._env.action_space, mask)
+        seen = LiveSituation.of(self.observations.percept(self._observation), legal)
+        vars(seen)["env"] = self._env
+        return seen
 
     def step(self, action: Action) -> None:
         result = self._env.step(self.controls.native(action))
