@@ -36,9 +36,10 @@ if TYPE_CHECKING:
     from brain.playing.comparison import compare
     from brain.playing.corrections import CorrectedAgent, correct
     from brain.playing.experts import open_expert
-    from brain.runtime.agent import Agent, LiveEpisode, LocalAgent, Profile, StopPlaying, Turn
+    from brain.runtime.agent import Agent, LiveEpisode, Profile, StopPlaying, Turn
     from brain.runtime.client import Client, Options, Outcome, require_fit
     from brain.runtime.listening import ListenedAgent
+    from brain.runtime.local import LocalAgent
     from brain.runtime.sources import open_policy
     from brain.runtime.world import World, WorldClient
     from brain.server import Server, serve
@@ -58,7 +59,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "core.action": ["Action"],
-    "runtime.agent": ["Agent", "LiveEpisode", "LocalAgent", "Profile", "StopPlaying", "Turn"],
+    "runtime.agent": ["Agent", "LiveEpisode", "Profile", "StopPlaying", "Turn"],
     "runtime.client": ["Client", "Options", "Outcome", "require_fit"],
     "core.episode": ["Episode", "Meta", "Situation", "Step"],
     "core.errors": [
@@ -74,6 +75,7 @@ _HOMES = {
     "learners.checks": ["check_learner"],
     "ml.dataset": ["Dataset"],
     "learners.parameters": ["Parameters"],
+    "runtime.local": ["LocalAgent"],
     "runtime.listening": ["ListenedAgent"],
     "core.model": ["Learner", "Model", "legal_probabilities"],
     "storage.modelfile": ["load", "save"],

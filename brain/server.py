@@ -75,7 +75,7 @@ class Server:
             self.address = _bind(self._socket, address)
             self._resources = stack.pop_all()
         self._news = [
-            f"Serving {each.name!r} ({each.profile.learner or 'Python code'}), "
+            f"Serving {each.name!r} ({each.agent.profile.learner or 'Python code'}), "
             f"checksum {each.checksum:.12}."
             for each in models.current()
         ] + ([f"Recording to {writer.path}."] if writer else [])

@@ -7,9 +7,10 @@ import click
 
 from brain.cli import games, options
 from brain.playing.keyboard import play_until_quit
-from brain.runtime.agent import Agent, LocalAgent
+from brain.runtime.agent import Agent
 from brain.runtime.client import Client
 from brain.runtime.listening import ListenedAgent
+from brain.runtime.local import LocalAgent
 from brain.traces.writer import TraceWriter
 
 log = logging.getLogger(__name__)

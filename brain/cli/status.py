@@ -53,6 +53,7 @@ def _rows(address: str, stats: Message) -> dict[str, str]:
         "Totals": _counts({k: stats[k] for k in ("requests", "steps", "repeats", "undelivered")}),
         "Episodes": _counts(stats["episodes"]),
         "Errors": _counts(stats["errors"]) or "none",
+        "Unseen": _counts(stats.get("unseen", {})) or "none",
     }
 
 

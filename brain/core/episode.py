@@ -13,6 +13,11 @@ type Actor = Literal["expert", "model"]
 type Meta = Mapping[str, object]
 """Plain data about an episode: the client, the map, the view mode."""
 
+MASK_GIVEN = (
+    'legal looks like a mask. Give the names of the allowed actions, like ["left", "right"], '
+    "or numpy.flatnonzero(mask) if they are numbered."
+)
+
 
 @dataclass(frozen=True, slots=True, init=False)
 class Situation:
@@ -41,7 +46,7 @@ class Situation:
         if legal is None and options is None:
             return cls(flatten(percept))
         described = None if options is None else _checked_options(options)
-        names = _checked_legal(described if legal is None else legal)
+        names = _checked_legal(list(described or ()) if legal is None else legal)
         if described is not None:
             if missing := [name for name in names if name not in described]:
                 raise SchemaError(
@@ -60,10 +65,27 @@ _set_percept, _set_legal, _set_options = (
 def _checked_legal(legal: object) -> tuple[str, ...]:
     if isinstance(legal, str | bytes) or not isinstance(legal, Iterable):
         raise SchemaError('legal must be a list of action names, like ["left", "right"].')
-    names = tuple(dict.fromkeys(map(action_name, legal)))
+    given = list(legal)
+    if _is_mask(legal, given):
+        raise SchemaError(MASK_GIVEN)
+    names = tuple(dict.fromkeys(map(action_name, given)))
     if not names:
         raise SchemaError("no action is legal, so there is nothing to choose. Allow at least one.")
     return names
+
+
+def _is_mask(legal: object, given: list[object]) -> bool:
+    """Names may be numbers, but they are not flags, and they do not repeat."""
+    marks = list(legal.values()) if isinstance(legal, Mapping) else given
+    if not marks or isinstance(marks[0], str):
+        return False
+    marks = [mark.tolist() if hasattr(mark, "tolist") else mark for mark in marks]
+    return all(mark in (0, 1) for mark in marks) and (
+        isinstance(legal, Mapping)
+        or isinstance(marks[0], bool)
+        or len(set(marks)) < len(marks)
+        or getattr(legal, "itemsize", None) == 1  # Gymnasium's masks are arrays of int8
+    )
 
 
 def _checked_options(options: object) -> dict[str, Percept]:

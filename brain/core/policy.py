@@ -18,6 +18,8 @@ class Decision:
     action: Action
     probabilities: Mapping[str, float] | None = None
     reason: str | None = None
+    unseen: Percept | None = None
+    """In live play, the features whose words training never showed."""
 
 
 @runtime_checkable

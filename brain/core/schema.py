@@ -70,6 +70,28 @@ class Feature(Stored, frozen=True, array_like=True):
         code = self._codes.get(str(value))
         return self._codes.get(category_key(value), UNSEEN) if code is None else code
 
+    def admits(self, value: Value) -> bool:
+        """Whether a value is of a kind that training showed. As numbers, flags are 0 and 1."""
+        if value is None or value == "":
+            return True
+        match self.kind:
+            case "number":
+                return isfinite(as_number(value))
+            case "flag":
+                return as_number(value) in (0, 1)
+            case "category":
+                return _kind_of(value) in self._kinds or self.encode(value) != UNSEEN
+
+    @cached_property
+    def _kinds(self) -> set[str]:
+        return set(map(_kind_of, self.values))
+
+
+def _kind_of(value: Value) -> str:
+    if category_key(value) in ("true", "false"):
+        return "flag"
+    return "number" if isfinite(as_number(value)) else "word"
+
 
 @lru_cache(maxsize=1024)  # so that each is told of once
 def _warn_of_text(feature: str) -> None:

@@ -14,9 +14,10 @@ from brain.core.episode import Episode, Meta
 from brain.core.model import AnyModel
 from brain.core.policy import Decision, chance
 from brain.playing.keyboard import Keyboard, play_until_quit
-from brain.runtime.agent import Agent, LiveEpisode, LocalAgent, Turn
+from brain.runtime.agent import Agent, LiveEpisode, Turn
 from brain.runtime.client import Client, Options, Outcome
 from brain.runtime.listening import ListenedAgent
+from brain.runtime.local import LocalAgent
 from brain.traces.writer import TraceWriter
 
 

@@ -11,8 +11,9 @@ from brain.core.errors import BrainError, PolicyError, SettingError
 from brain.core.model import Model
 from brain.core.policy import AnyPolicy, Decision
 from brain.playing.keyboard import Keyboard
-from brain.runtime.agent import Agent, LocalAgent, Profile
+from brain.runtime.agent import Agent, Profile
 from brain.runtime.client import Client
+from brain.runtime.local import LocalAgent
 from brain.runtime.sources import as_policy, import_policy, names_an_object, open_policy
 
 KEYBOARD = "keyboard"
@@ -37,10 +38,9 @@ def open_expert(client: Client, name: str) -> Agent:
         raise SettingError(
             f"this game has no expert named {name!r:.60}. Give {expert_choices(client)}."
         )
-    agent = LocalAgent(_Blamed(policy, name), by="expert")
-    if isinstance(profile := getattr(policy, "profile", None), Profile):
-        agent.profile = profile
-    return agent
+    stated = getattr(policy, "profile", None)
+    profile = stated if isinstance(stated, Profile) else None
+    return LocalAgent(_Blamed(policy, name), by="expert", profile=profile)
 
 
 def open_model(source: str) -> Agent:

@@ -17,9 +17,9 @@ from brain.runtime.client import Client, Options, Outcome
 
 _ESCAPED_KEY = re.compile(r"\x1b[\[O][0-9;]*.")
 _ARROWS = {"A": "up", "B": "down", "C": "right", "D": "left"}
+_WINDOWS_ARROWS = {"H": "\x1b[A", "P": "\x1b[B", "M": "\x1b[C", "K": "\x1b[D"}
 _PARAMETER = re.compile(r"\s+([^\s=]+)\s*=\s*([-+]?(?:\d+\.?\d*|\.\d+))(?!\S)")
 _END_OF_INPUT = "\x04"
-_CLEAR_SCREEN = "\x1b[H\x1b[J"
 
 
 class Keyboard(Agent):
@@ -89,7 +89,14 @@ def _read_keys() -> str:
     """What has been pressed, without waiting for Enter."""
     if not sys.stdin.isatty():
         return _read_line()
-    import termios  # only POSIX has these, and piped keys need neither
+    if sys.platform == "win32":
+        import msvcrt
+
+        key = msvcrt.getwch()
+        if key == "\x03":  # the console hands Ctrl-C over as a key
+            raise KeyboardInterrupt
+        return _WINDOWS_ARROWS.get(msvcrt.getwch(), "\0") if key in "\0\xe0" else key
+    import termios
     import tty
 
     source = sys.stdin.fileno()
@@ -131,7 +138,11 @@ def play_until_quit(client: Client, agent: Agent, options: Options, seed: int) -
 
 def _show(text: str, clear: bool = False) -> None:
     if sys.stdin.isatty():
-        print(_CLEAR_SCREEN * (clear and sys.stderr.isatty()) + text, file=sys.stderr, flush=True)
+        if clear:
+            from rich.console import Console  # which knows the consoles of Windows too
+
+            Console(stderr=True).clear()
+        print(text, file=sys.stderr, flush=True)
 
 
 class _KeyboardEpisode(LiveEpisode):

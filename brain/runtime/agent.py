@@ -10,9 +10,8 @@ from brain.core.action import Action
 from brain.core.episode import Actor, Meta, Situation
 from brain.core.errors import PolicyError
 from brain.core.model import Model
-from brain.core.percept import Percept
-from brain.core.policy import AnyPolicy, Decision, decide
-from brain.core.schema import with_features
+from brain.core.percept import flatten
+from brain.core.policy import AnyPolicy, Decision
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Profile:
         )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # a frozen one takes four times as long to make
 class Turn:
     """A situation, with what the trace should keep beside it."""
 
@@ -46,12 +45,38 @@ class Turn:
     actions: Collection[str] | None = None
     """All that the game ever takes, so that a wrong answer is refused before it is recorded."""
 
+    @classmethod
+    def of(
+        cls,
+        percept: object,
+        legal: object = None,
+        options: object = None,
+        tags: object = None,
+        scene: object = None,
+        expert: object = None,
+    ) -> Turn:
+        """Checks outside data, be it from a game, a request or a trace."""
+        return cls(
+            Situation.of(percept, legal, options),
+            None if tags is None else _checked_tags(tags),
+            scene,
+            None if expert is None else Action.of(expert),
+        )
+
     def require_known(self, action: Action) -> None:
         if self.actions is not None and action.name not in self.actions:
             raise PolicyError(
                 f"the policy chose {action.name!r:.40}, which this game does not take. "
                 f"It must choose among {', '.join(self.actions):.200}."
             )
+
+
+def _checked_tags(tags: object) -> dict[str, str]:
+    return {
+        key: str(value).lower() if isinstance(value, bool) else str(value)
+        for key, value in flatten(tags, "tags").items()
+        if value is not None
+    }
 
 
 class StopPlaying(Exception):  # noqa: N818 (a request, like StopIteration)
@@ -90,8 +115,7 @@ class LiveEpisode(ABC):
         expert: object = None,
     ) -> Action:
         """`decide`, from plain values."""
-        advice = None if expert is None else Action.of(expert)
-        return self.decide(Turn(Situation.of(percept, legal, options), tags, scene, advice)).action
+        return self.decide(Turn.of(percept, legal, options, tags, scene, expert)).action
 
     def observe(
         self,
@@ -104,7 +128,7 @@ class LiveEpisode(ABC):
         scene: object = None,
     ) -> None:
         """`watch`, from plain values."""
-        self.watch(Turn(Situation.of(percept, legal, options), tags, scene), Action.of(action))
+        self.watch(Turn.of(percept, legal, options, tags, scene), Action.of(action))
 
     def __enter__(self) -> Self:
         return self
@@ -133,61 +157,3 @@ class Agent(ABC):
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-class LocalAgent(Agent):
-    """A policy in this process. Without one, its episodes can only `watch`."""
-
-    def __init__(self, policy: AnyPolicy | None = None, *, by: Actor = "model") -> None:
-        self.policy = policy
-        self.profile = Profile.of(policy)
-        self.by = by
-
-    def episode(
-        self, *, seed: int = 0, meta: Meta | None = None, group: str | None = None
-    ) -> LiveEpisode:
-        return _LocalEpisode(self.policy, self.profile.features, seed)
-
-
-class _LocalEpisode(LiveEpisode):
-    def __init__(self, policy: AnyPolicy | None, features: tuple[str, ...], seed: int) -> None:
-        self._policy = policy
-        self._features = features
-        self._memory = None if policy is None else policy.begin(seed)
-        # Memory moves past a step only when the next begins, since `took` may still correct it.
-        self._seen: Situation | None = None
-        self._taken: Action | None = None
-        self._refused = False
-
-    def decide(self, turn: Turn) -> Decision:
-        self._refused = True
-        if self._policy is None:
-            raise PolicyError("there is no model or expert to ask: this agent only records.")
-        seen, memory = self._complete(turn.seen), self._memory_now()
-        decision = decide(self._policy, memory, seen)
-        turn.require_known(decision.action)
-        self._memory, self._seen, self._taken = memory, seen, decision.action
-        self._refused = False
-        return decision
-
-    def watch(self, turn: Turn, action: Action) -> None:
-        self._refused = True
-        seen = self._complete(turn.seen)
-        self._memory, self._seen, self._taken = self._memory_now(), seen, action
-        self._refused = False
-
-    def took(self, action: Action | None) -> None:
-        if not self._refused:
-            self._taken = action
-
-    def end(self) -> None:
-        pass
-
-    def _memory_now(self) -> object:
-        if self._policy is None or self._seen is None:
-            return self._memory
-        return self._policy.advance(self._memory, self._seen, self._taken)
-
-    def _complete(self, seen: Situation) -> Situation:
-        percept: Percept = with_features(seen.percept, self._features)
-        return seen if percept is seen.percept else Situation(percept, seen.legal, seen.options)

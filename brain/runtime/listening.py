@@ -3,18 +3,10 @@
 from typing import Protocol
 
 from brain.core.action import Action
-from brain.core.episode import Actor, Meta, Step
+from brain.core.episode import Actor, Meta
 from brain.core.policy import Decision
 from brain.runtime.agent import Agent, LiveEpisode, Turn
-
-
-class EpisodeListener(Protocol):
-    def step(self, step: Step) -> None: ...
-
-    def took(self, action: Action | None) -> None:
-        """What really happened at the latest step."""
-
-    def end(self) -> None: ...
+from brain.runtime.local import EpisodeListener, LocalAgent, LocalEpisode
 
 
 class Listener(Protocol):
@@ -43,35 +35,30 @@ class ListenedAgent(Agent):
             self._listener.close()
 
 
-class _ListenedEpisode(LiveEpisode):
-    def __init__(self, episode: LiveEpisode, listener: EpisodeListener, by: Actor) -> None:
-        self._episode = episode
-        self._listener = listener
-        self._by = by
-        self._told = False  # of the latest step
+class _ListenedEpisode(LocalEpisode):
+    """Follows another episode's steps, without a policy of its own."""
 
-    def decide(self, turn: Turn) -> Decision:
-        self._told = False
-        decision = self._episode.decide(turn)
-        self._tell(turn, decision.action, self._by)
+    def __init__(self, played: LiveEpisode, listener: EpisodeListener, by: Actor) -> None:
+        super().__init__(LocalAgent(by=by), listener=listener)
+        self._played = played
+
+    def decide(self, turn: Turn, explain: bool = False) -> Decision:
+        self._latest_counts = False
+        decision = self._played.decide(turn)
+        self.follow(turn, decision.action, self._by)
         return decision
 
     def watch(self, turn: Turn, action: Action) -> None:
-        self._told = False
-        self._episode.watch(turn, action)
-        self._tell(turn, action, "expert")
+        self._latest_counts = False
+        self._played.watch(turn, action)
+        super().watch(turn, action)
 
     def took(self, action: Action | None) -> None:
-        self._episode.took(action)
-        if self._told:
-            self._listener.took(action)
+        self._played.took(action)
+        super().took(action)
 
     def end(self) -> None:
         try:
-            self._episode.end()
+            self._played.end()
         finally:
-            self._listener.end()
-
-    def _tell(self, turn: Turn, action: Action, by: Actor) -> None:
-        self._listener.step(Step(turn.seen, action, by, turn.expert, None, turn.tags, turn.scene))
-        self._told = True
+            super().end()

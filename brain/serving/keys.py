@@ -7,6 +7,7 @@ keys/NAME/own.key_secret, own.key, server.key
 import os
 import re
 import shutil
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ from zmq.utils import z85
 from brain.core.errors import SettingError
 
 _CLIENT_NAME = re.compile(r"\w[\w.-]{0,63}")
+_ZAP_ADDRESS = "inproc://zeromq.zap.01"
 
 
 def make_keys(folder: Path, clients: Iterable[str]) -> list[Path]:
@@ -55,37 +57,51 @@ def client_options(folder: str | os.PathLike[str]) -> dict[int, bytes]:
 @contextmanager
 def guarded(socket: zmq.Socket[bytes], folder: Path, tell: Callable[[str], None]) -> Iterator[None]:
     """Encrypt a server's socket, and admit only the clients that its folder lists."""
-    from zmq.auth.thread import ThreadAuthenticator  # imports asyncio, which is slow
-
     hint = "the server's folder from `brain keys`, such as keys/server"
     _, socket.curve_secretkey = _read(folder / "own.key_secret", hint)
     if not (folder / "allowed").is_dir():
         raise SettingError(f"{folder} has no list of allowed clients. Name {hint}.")
     socket.curve_server = True
-    authenticator = ThreadAuthenticator(socket.context)
-    authenticator.start()
-    authenticator.configure_curve_callback("*", _AllowList(folder / "allowed", tell))
-    try:
-        yield
-    finally:
-        socket.close()  # first, because without an authenticator ZeroMQ admits everyone
-        authenticator.stop()
+    # pyzmq's own authenticator needs a kind of asyncio loop that Windows does not start by default.
+    with socket.context.socket(zmq.REP) as handshakes:
+        handshakes.linger = 0
+        handshakes.bind(_ZAP_ADDRESS)
+        closed = threading.Event()
+        arguments = (handshakes, folder / "allowed", tell, closed)
+        judge = threading.Thread(target=_judge_handshakes, args=arguments, daemon=True)
+        judge.start()
+        try:
+            yield
+        finally:
+            socket.close()  # first, because without a judge ZeroMQ admits everyone
+            closed.set()
+            judge.join()
 
 
-class _AllowList:
+def _judge_handshakes(
+    handshakes: zmq.Socket[bytes],
+    allowed: Path,
+    tell: Callable[[str], None],
+    closed: threading.Event,
+) -> None:
+    """Answer ZeroMQ's authentication protocol, ZAP (RFC 27)."""
+    while not closed.is_set():
+        if handshakes.poll(100):
+            version, number, *_, credential = handshakes.recv_multipart()
+            key = z85.encode(credential)
+            if not (is_listed := _is_listed(key, allowed)):
+                tell(f"refused a client whose key {key.decode()} is not in {allowed}.")
+            status = b"200" if is_listed else b"400"
+            handshakes.send_multipart([version, number, status, b"", b"", b""])
+
+
+def _is_listed(key: bytes, allowed: Path) -> bool:
     """Read at each handshake, so that clients come and go without a restart."""
-
-    def __init__(self, folder: Path, tell: Callable[[str], None]) -> None:
-        self._folder = folder
-        self._tell = tell
-
-    def callback(self, domain: str, key: bytes) -> bool:
-        for path in self._folder.glob("*.key"):
-            with suppress(OSError, ValueError):
-                if load_certificate(path)[0] == key:
-                    return True
-        self._tell(f"refused a client whose key {key.decode()} is not in {self._folder}.")
-        return False
+    for path in allowed.glob("*.key"):
+        with suppress(OSError, ValueError):
+            if load_certificate(path)[0] == key:
+                return True
+    return False
 
 
 def _read(path: Path, hint: str) -> tuple[bytes, bytes]:

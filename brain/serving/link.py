@@ -5,12 +5,13 @@ from contextlib import suppress
 from functools import cache
 from itertools import count
 from time import monotonic
+from typing import NamedTuple
 
 import zmq
 
 from brain.core.errors import BrainError, SettingError
 from brain.serving.addresses import full_address, is_ipv6
-from brain.serving.protocol import Message, RequestError, accepted, decode, encode
+from brain.serving.protocol import Message, accepted, decode, encode
 
 FINDING_SECONDS = 5.0
 RESEND_SECONDS = 0.1
@@ -22,6 +23,12 @@ _LAST = int(zmq.DONTWAIT)
 
 class NoAnswerError(BrainError):
     """The deadline passed. The server may or may not have got the request."""
+
+
+class _Silence(NamedTuple):
+    seconds: float
+    ended: float
+    diagnosis: str
 
 
 @cache
@@ -45,6 +52,7 @@ class Link:
         self._idle: list[zmq.Socket[bytes]] = []
         self._numbers = count()
         self._closed = False
+        self._silence: _Silence | None = None
 
     def call(self, request: Message, timeout: float) -> Message:
         return accepted(self.ask(encode(request), timeout))
@@ -64,11 +72,20 @@ class Link:
             else:
                 self._idle.append(socket)
         if raw is None:
-            raise NoAnswerError(self._diagnosis(timeout))
-        with suppress(RequestError):
+            diagnosis = self._diagnosis(timeout)
+            self._silence = _Silence(timeout, monotonic(), diagnosis)
+            raise NoAnswerError(diagnosis)
+        self._silence = None
+        with suppress(ValueError, RecursionError):
             if isinstance(reply := decode(raw), dict):
                 return reply
         raise self.stranger()
+
+    def require_hope(self, timeout: float) -> None:
+        """Fail at once if another request has just waited as long as this in vain."""
+        last = self._silence
+        if last and last.seconds >= timeout and monotonic() - last.ended < LONGEST_PAUSE_SECONDS:
+            raise NoAnswerError(last.diagnosis)
 
     def stranger(self) -> BrainError:
         return SettingError(f"{self.address} is not a brain server. Check the address.")

@@ -8,15 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from brain.core.action import Action
-from brain.core.episode import Situation
 from brain.core.errors import BrainError
 from brain.core.model import Model
 from brain.core.percept import Percept
-from brain.core.policy import AnyPolicy, Decision, Reactive
-from brain.runtime.agent import Profile
+from brain.core.policy import AnyPolicy, Reactive
+from brain.runtime.local import LocalAgent
 from brain.runtime.sources import as_policy, import_policy, names_an_object
-from brain.serving.protocol import Message, RequestError, name_in
+from brain.serving.protocol import RequestError
 from brain.storage import modelfile
 
 type Source = str | os.PathLike[str] | AnyPolicy | Callable[[Percept], object]
@@ -30,27 +28,11 @@ class Served:
     """One version of a named policy. An episode keeps the version that it began with."""
 
     name: str
-    policy: AnyPolicy
+    agent: LocalAgent
     checksum: str
-    profile: Profile
 
 
-class _NoModel:
-    """What a pure recorder serves."""
-
-    def begin(self, seed: int) -> None:
-        return None
-
-    def choose(self, memory: None, seen: Situation) -> Decision:
-        raise RequestError(
-            "no_model", "this server only records. Send `observe`, or start it with --model."
-        )
-
-    def advance(self, memory: None, seen: Situation, taken: Action | None) -> None:
-        return None
-
-
-_RECORDER = Served("", _NoModel(), "", Profile())
+_RECORDER = Served("", LocalAgent(), "")
 
 
 class Models:
@@ -59,10 +41,10 @@ class Models:
     def __init__(self, sources: Mapping[str, Source]) -> None:
         self._slots = {name: _Slot(name, source) for name, source in sources.items()}
 
-    def asked_for(self, request: Message) -> Served:
-        if request.get("model") is None:
+    def asked_for(self, model: str | int | None) -> Served:
+        if model is None:
             return next((slot.current() for slot in self._slots.values()), _RECORDER)
-        name = name_in(request, "model")
+        name = str(model)
         if name not in self._slots:
             known = f"Choose from {', '.join(self._slots)}." if self._slots else "It only records."
             raise RequestError("unknown_model", f"the server has no model {name!r:.60}. {known}")
@@ -83,11 +65,11 @@ class _Slot:
         self._path: Path | None = None
         if not isinstance(source, str | os.PathLike):
             policy = as_policy(source)
-            self._served = Served(name, policy, _checksum_of(policy), Profile.of(policy))
+            self._served = Served(name, LocalAgent(policy), _checksum_of(policy))
         elif names_an_object(source):
             policy = import_policy(str(source))
             checksum = _checksum_of(policy) if isinstance(policy, Model) else _digest(str(source))
-            self._served = Served(name, policy, checksum, Profile.of(policy))
+            self._served = Served(name, LocalAgent(policy), checksum)
         else:
             self._path = Path(source)
             self._stamp = _stamp(self._path)
@@ -121,13 +103,12 @@ def _stamp(path: Path) -> tuple[int, ...] | None:
 
 def _load(name: str, path: Path) -> Served:
     model = modelfile.load(path)
+    agent = LocalAgent(model)
     # Compiled kernels load on first use, which a game in real time cannot wait for.
     # A model that needs options may well refuse this made-up step.
     with suppress(Exception):
-        blank = Situation(dict.fromkeys(model.features))
-        memory = model.begin(0)
-        model.advance(memory, blank, model.choose(memory, blank).action)
-    return Served(name, model, model.origin.checksum, Profile.of(model))
+        agent.episode().act(dict.fromkeys(model.features))
+    return Served(name, agent, model.origin.checksum)
 
 
 def _checksum_of(policy: AnyPolicy) -> str:

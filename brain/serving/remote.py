@@ -58,11 +58,13 @@ class RemoteEpisode(LiveEpisode):
         if self._ended:
             return
         if self._correction and not self._unanswered:
+            self._link.require_hope(self.timeout)
             accepted(self._insist(self._farewell()))
         elif self._history or self._unanswered:
             # The game is over, so a server that is gone is not worth waiting for.
             self.timeout = min(self.timeout, FAREWELL_SECONDS)
             with suppress(BrainError):
+                self._link.require_hope(self.timeout)
                 self._settle()
                 self._ask(self._farewell())
         self._ended = True
@@ -175,4 +177,4 @@ def _code(reply: Message) -> str | None:
 
 def decision_in(reply: Message) -> Decision:
     action = Action.trusted(reply["action"], reply["params"])
-    return Decision(action, reply.get("probabilities"), reply.get("reason"))
+    return Decision(action, reply.get("probabilities"), reply.get("reason"), reply.get("unseen"))

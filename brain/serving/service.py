@@ -1,7 +1,6 @@
 """From a request's bytes to its reply's. No request makes this raise."""
 
 import traceback
-from collections.abc import Collection
 from dataclasses import asdict
 from time import perf_counter
 
@@ -9,14 +8,11 @@ from brain.core.errors import SchemaError, TraceError
 from brain.serving import protocol
 from brain.serving.episodes import Episodes
 from brain.serving.events import EventLog
+from brain.serving.messages import ALONE, IN_BATCH, Act, Batch, End, Hello, Observe, Reader, Restore
 from brain.serving.models import Models
-from brain.serving.protocol import Limits, Message, RequestError, decode, encode, wrong_field
-from brain.serving.shortcut import Batch, PlainAct, decode_shortcut
+from brain.serving.protocol import Limits, Message, RequestError, encode
 from brain.serving.stats import Stats
 from brain.traces.writer import TraceWriter
-
-IN_BATCHES = ("act", "observe", "restore", "end")
-OPERATIONS = (*IN_BATCHES, "hello", "batch", "stats")
 
 
 class Service:
@@ -36,7 +32,7 @@ class Service:
                     f"the message has {len(raw):,} bytes, and the limit is "
                     f"{self._limits.message_bytes:,}. Send less, or raise --max-message-mb.",
                 )
-            return encode(self._reply(raw, now, OPERATIONS))
+            return encode(self._reply(raw, now, ALONE))
         except Exception as error:
             return self.refuse(error)
 
@@ -47,43 +43,29 @@ class Service:
         """The work that time brings, and not a request."""
         self._episodes.expire(now)
         self._models.current()
-        if self._writer and self._writer.renew_if_gone():
-            self.events.note("renewed", f"The trace is gone. Recording to {self._writer.path}.")
+        if self._writer:
+            self._writer.keep()
         self.stats.tick(now)
         self.events.tick(now)
 
-    def _reply(self, raw: bytes, now: float, operations: Collection[str]) -> Message:
+    def _reply(self, raw: bytes, now: float, reader: Reader) -> Message:
         try:
-            known = decode_shortcut(raw)
-        except ValueError, RecursionError:
-            known = None
-        try:
-            if type(known) is PlainAct and (reply := self._episodes.carry_on(known, raw, now)):
-                return reply
-            if type(known) is Batch and "batch" in operations:
-                return self._batch(known, now)
-            return self._perform(raw, now, operations)
+            request = reader.read(raw)
+            match request:
+                case Act() | Observe():
+                    return self._episodes.step(request, raw, now)
+                case Restore():
+                    return self._episodes.restore(request, now)
+                case End():
+                    return self._episodes.end(request)
+                case Batch():
+                    return self._batch(request, now)
+                case Hello():
+                    return self._hello(request)
+                case _:
+                    return self._report(now)
         except Exception as error:
             return self._refusal(error)
-
-    def _perform(self, raw: bytes, now: float, operations: Collection[str]) -> Message:
-        request = decode(raw)
-        if type(request) is not dict:
-            raise RequestError("bad_request", 'a request is a map, like {"op": "hello"}.')
-        if request.get("op") not in operations:
-            raise wrong_field(request, "op", f"one of {', '.join(operations)}")
-        match request["op"]:
-            case "act" | "observe":
-                return self._episodes.step(request, raw, now)
-            case "restore":
-                return self._episodes.restore(request, now)
-            case "end":
-                return self._episodes.end(request)
-            case "hello":
-                return self._hello(request)
-            case "stats":
-                return self._report(now)
-        raise RequestError("bad_request", 'a batch is {"op": "batch", "requests": [...]}.')
 
     def _refusal(self, error: Exception) -> Message:
         """What the client is told. Only the log names the server's files."""
@@ -102,14 +84,14 @@ class Service:
         self.events.warn(refusal.code, f"{refusal.code}: {refusal}{detail}")
         return refusal.to_reply()
 
-    def _hello(self, request: Message) -> Message:
-        served = self._models.asked_for(request)
+    def _hello(self, request: Hello) -> Message:
+        served = self._models.asked_for(request.model)
         return {
             "protocol": protocol.VERSION,
-            "features": served.profile.features,
-            "actions": served.profile.actions,
-            "learner": served.profile.learner,
-            "meta": served.profile.meta,
+            "features": served.agent.profile.features,
+            "actions": served.agent.profile.actions,
+            "learner": served.agent.profile.learner,
+            "meta": served.agent.profile.meta,
             "model": served.name,
             "checksum": served.checksum,
             "models": [each.name for each in self._models.current()],
@@ -122,11 +104,11 @@ class Service:
             raise RequestError(
                 "too_large", f"a batch holds at most {protocol.MAX_BATCH:,} requests. Split it."
             )
-        return {"replies": [self._reply(bytes(raw), now, IN_BATCHES) for raw in batch.requests]}
+        return {"replies": [self._reply(bytes(raw), now, IN_BATCH) for raw in batch.requests]}
 
     def _report(self, now: float) -> Message:
         models = {
-            each.name: {"learner": each.profile.learner, "checksum": each.checksum}
+            each.name: {"learner": each.agent.profile.learner, "checksum": each.checksum}
             for each in self._models.current()
         }
         counts = self.stats.report(now, live=len(self._episodes))

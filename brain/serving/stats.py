@@ -15,6 +15,7 @@ class Stats:
         self.repeats = 0
         self.undelivered = 0
         self.errors: Counter[str] = Counter()
+        self.unseen: Counter[str] = Counter()
         self.episodes = dict.fromkeys(("opened", "restored", "ended", "expired"), 0)
         self.durations: deque[float] = deque(maxlen=RECENT_REQUESTS)
         self._started = now
@@ -41,4 +42,5 @@ class Stats:
             },
             "episodes": {"live": live, **self.episodes},
             "errors": dict(self.errors),
+            "unseen": dict(self.unseen),
         }

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from brain.core.action import Action
-from brain.core.episode import Situation, Step
+from brain.core.episode import Step
 from brain.core.errors import SchemaError
-from brain.core.percept import flatten
 from brain.runtime.agent import Turn
 
 FORMAT_VERSION = 1
@@ -16,21 +15,7 @@ def turn_from(fields: Mapping[str, Any]) -> Turn:
     """All of a step but its action, checked."""
     if "percept" not in fields:
         raise SchemaError('the step has no "percept". Add one, like {"distance": 2.5}.')
-    tags, expert = fields.get("tags"), fields.get("expert")
-    return Turn(
-        Situation.of(fields["percept"], fields.get("legal"), fields.get("options")),
-        None if tags is None else _checked_tags(tags),
-        fields.get("scene"),
-        None if expert is None else Action.of(expert),
-    )
-
-
-def _checked_tags(tags: object) -> dict[str, str]:
-    return {
-        key: str(value).lower() if isinstance(value, bool) else str(value)
-        for key, value in flatten(tags, "tags").items()
-        if value is not None
-    }
+    return Turn.of(*map(fields.get, ("percept", "legal", "options", "tags", "scene", "expert")))
 
 
 def turn_fields(turn: Turn | Step) -> dict[str, Any]:

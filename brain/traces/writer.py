@@ -1,9 +1,8 @@
-"""Writing traces: JSON Lines, a step to a line, appended as it happens."""
+"""Recording: JSON Lines, a step to a line, appended as it happens."""
 
 import os
 import threading
-from datetime import UTC, datetime
-from io import FileIO
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from brain.core.action import Action
 from brain.core.episode import Meta, Step
 from brain.core.errors import TraceError
 from brain.traces.line import FORMAT_VERSION, action_fields, plain_data, step_fields
+from brain.traces.open_trace import OpenTrace
 
 _encode = msgspec.json.Encoder(enc_hook=plain_data).encode
 
@@ -23,24 +23,26 @@ def new_run_id() -> str:
 
 
 class TraceWriter:
-    """Records episodes into one new file in a folder. Threads may share it."""
+    """Records episodes into a new file in a folder. Threads may share it."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self.path = _new_path(Path(folder))
+        self._folder = Path(folder)
         self._lock = threading.Lock()
         self._numbers = count()
-        self._size = 0
-        self._file: FileIO | None = None  # made for the first line, so a kill leaves none empty
         try:
-            self._create().close()
-            self.path.unlink()
+            self._trace = OpenTrace(self._folder.absolute())
         except OSError as error:
             raise TraceError(
                 f"{folder}: cannot record there: {error.strerror}. Name a folder you can write to."
             ) from error
 
+    @property
+    def path(self) -> Path:
+        """The file in hand, in the folder as it was named."""
+        return self._folder / self._trace.path.name
+
     def episode(self, *, meta: Meta | None = None, group: str | None = None) -> EpisodeWriter:
-        return EpisodeWriter(self, str(next(self._numbers)), meta, group, new_run_id())
+        return EpisodeWriter(self, str(next(self._numbers)), new_run_id(), meta, group)
 
     def append(self, fields: dict[str, Any]) -> None:
         """Hand one whole line to the operating system, or raise and leave the file as it was."""
@@ -48,71 +50,54 @@ class TraceWriter:
             line = _encode(fields) + b"\n"
         except (TypeError, ValueError, RecursionError) as error:
             raise TraceError(f"the step cannot be recorded as JSON: {error}.") from error
-        with self._lock:
-            try:
-                self._file = self._file or self._create()
-                written = self._file.write(line)
-                while written < len(line):
-                    written += self._file.write(line[written:])
-            except OSError as error:
-                if self._file:
-                    self._file.truncate(self._size)
-                    self._file.seek(self._size)
-                raise TraceError(
-                    f"{self.path}: cannot record the step: {error.strerror}."
-                ) from error
-            self._size += written
+        try:
+            with self._lock:
+                self._trace.append(line)
+        except OSError as error:
+            raise TraceError(f"{self.path}: cannot record the step: {error.strerror}.") from error
 
-    def renew_if_gone(self) -> bool:
-        """Go on in a new file if ours was moved, zipped or deleted, which writing never notices."""
-        with self._lock:
-            if not self._file or os.path.exists(self.path):  # noqa: PTH110 (Path.exists may raise)
-                return False
-            self._file.close()
-            self.path, self._file, self._size = _new_path(self.path.parent), None, 0
-            return True
+    def keep(self) -> None:
+        """Look after the file while no steps come. If that fails, the next step says so."""
+        with self._lock, suppress(OSError):
+            self._trace.append(b"")
 
     def close(self) -> None:
-        if self._file:
-            self._file.close()
-            if not self._size:
-                self.path.unlink(missing_ok=True)
-
-    def _create(self) -> FileIO:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        return FileIO(self.path, "x")
-
-
-def _new_path(folder: Path) -> Path:
-    """Names sort in the order of writing, even across a quick restart or a change of time zone."""
-    return folder / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{os.urandom(2).hex()}.jsonl"
+        self.keep()
+        self._trace.close()
 
 
 class EpisodeWriter:
     def __init__(
-        self, writer: TraceWriter, name: str, meta: Meta | None, group: str | None, run: str
+        self,
+        writer: TraceWriter,
+        name: str,
+        run: str,
+        meta: Meta | None,
+        group: str | None,
+        first_step: int = 0,
     ) -> None:
         self._writer = writer
         self._heading = {"version": FORMAT_VERSION, "episode": name, "run": run}
-        self._number = 0
-        self._for_next_line: dict[str, Any] = {}
-        if meta:
-            self._for_next_line["meta"] = meta
+        self._number = first_step
+        self._opening: dict[str, Any] = {"meta": meta} if meta else {}
         if group is not None:
-            self._for_next_line["group"] = group
+            self._opening["group"] = group
+        self._taken: dict[str, Any] = {}
 
     def step(self, step: Step) -> None:
-        self.write(self._number, step_fields(step))
+        self._write(step_fields(step))
         self._number += 1
 
     def took(self, action: Action | None) -> None:
-        self._for_next_line["taken"] = action_fields(action)
+        """It goes on the next line, and is refused with that line."""
+        self._taken = {"taken": action_fields(action)}
 
     def end(self) -> None:
-        if "taken" in self._for_next_line:
-            self.write(self._number, {"end": True})
+        if self._taken:
+            self._write({"end": True})
 
-    def write(self, number: int, fields: dict[str, Any]) -> None:
-        """One line, for a server, whose clients number the steps."""
-        self._writer.append({**self._heading, "step": number, **fields, **self._for_next_line})
-        self._for_next_line = {}
+    def _write(self, fields: dict[str, Any]) -> None:
+        line = {**self._heading, "step": self._number, **fields, **self._opening, **self._taken}
+        self._taken = {}
+        self._writer.append(line)
+        self._opening = {}

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 import brain
 from brain import Action
+from brain.playing import keyboard
 from brain.playing.keyboard import first_key, typed_action
 
 RECORD = ["record", "vacuum", "--expert", "keyboard", "-o", "mine"]
@@ -28,6 +30,17 @@ def key_names(typed):
 
 def test_arrows_are_read_in_both_of_a_terminals_modes():
     assert list(key_names("\x1b[A\x1bOB x\x1b[1;5C")) == ["up", "down", "space", "x", "right"]
+
+
+def test_a_windows_console_gives_keys_and_arrows(monkeypatch):
+    console = SimpleNamespace(getwch=iter("x\xe0K\0H\x03").__next__)
+    monkeypatch.setitem(sys.modules, "msvcrt", console)
+    monkeypatch.setitem(sys.modules, "termios", None)
+    windows = SimpleNamespace(platform="win32", stdin=SimpleNamespace(isatty=lambda: True))
+    monkeypatch.setattr(keyboard, "sys", windows)
+    assert [first_key(keyboard._read_keys())[0] for _ in range(3)] == ["x", "left", "up"]
+    with pytest.raises(KeyboardInterrupt):
+        keyboard._read_keys()
 
 
 @given(st.text())

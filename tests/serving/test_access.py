@@ -70,6 +70,12 @@ def test_only_listed_clients_get_in(serve, tmp_path, caplog):
     brain.connect(address, keys=tmp_path / "late").close()
 
 
+def test_keys_need_no_asyncio_loop_which_windows_has_of_another_kind(serve, tmp_path, monkeypatch):
+    monkeypatch.delattr("asyncio.new_event_loop")
+    make_keys(tmp_path, ["one"])
+    brain.connect(serve(keys=tmp_path / "server"), keys=tmp_path / "one").close()
+
+
 def test_keys_are_private_and_never_replaced(tmp_path):
     make_keys(tmp_path, ["one"])
     before = {path: path.read_bytes() for path in tmp_path.rglob("*.key*")}

@@ -2,7 +2,8 @@ import random
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from benchmarks.serving.faults import Game, check, play
 from benchmarks.serving.harness import ANY_PORT, reserved_address
 from benchmarks.serving.tally import SOURCE, Tally
 from brain.server import Server
+from brain.serving import link
 from brain.serving.link import NoAnswerError
 from brain.serving.models import Models
 from brain.serving.protocol import Limits, RequestError
@@ -75,6 +77,24 @@ def test_a_long_episode_and_its_pending_taken_outlive_restarts(restart, tmp_path
     assert [step.seen.percept["x"] for step in episode.steps] == list(range(300))
     assert [n for n, step in enumerate(episode.steps) if step.action is None] == [98, 198, 298]
     assert (episode.steps[-1].action.name, episode.meta) == ("last", {"map": "hall"})
+
+
+@pytest.mark.parametrize("corrected", [False, True])
+def test_many_episodes_wait_only_once_for_a_server_that_has_gone(monkeypatch, corrected):
+    with reserved_address() as address:
+        with Server(Tally(), bind=address):
+            agent = brain.connect(address)
+            episodes = [agent.episode() for _ in range(16)]
+            agent.act_many(episodes, [{"x": 1}] * 16)
+        monkeypatch.setattr(link, "_exchange", exchange := Mock(wraps=link._exchange))
+        for episode in episodes:
+            episode.timeout = 0.1
+            if corrected:
+                episode.took(None)
+            with pytest.raises(NoAnswerError) if corrected else nullcontext():
+                episode.end()
+        agent.close()
+    assert exchange.call_count == 1
 
 
 def forgetful_server(socket, models, folder, stopped):

@@ -101,6 +101,12 @@ def test_a_nonce_gives_the_same_run_on_another_server(ask, serve, asker):
     assert ask(act(0, nonce="n"))["run"] == asker(serve())(act(0, nonce="n"))["run"]
 
 
+def test_a_nonce_that_repeats_in_another_episode_gives_another_run(ask, tmp_path):
+    for opening in [act(0, 1), act(0, 2), act(0, 2, seed=1)]:
+        ask(opening | {"nonce": "n"}), ask(act(1)), ask(end())
+    assert [len(episode.steps) for episode in brain.read(tmp_path)] == [2, 2, 2]
+
+
 def test_numbers_may_come_as_other_languages_send_them(ask):
     assert ask(act(0.0, episode=7, seed=2.0))["episode"] == 7
     assert ask(act(1.0, episode=7, options={1: {"cost": 1}}))["action"] == "1"
@@ -110,13 +116,11 @@ values = st.none() | st.booleans() | st.floats() | st.integers(-(2**63), 2**64 -
 percepts = st.dictionaries(st.sampled_from(["x", "X", "", 1, b"x"]), values | st.lists(values))
 
 
-def test_a_plain_act_means_the_same_as_one_with_an_idle_key(serve, asker):
-    """The server reads the first by a shortcut."""
-    ask = asker(serve(lambda percept: ascii(percept)[:999]))
+def test_a_served_policy_meets_the_percept_that_a_local_one_does(serve, asker):
+    def describe(percept):
+        return ascii(percept)[:999]
 
-    def reply_to(request):
-        _, reply, _ = ask(act(0)), ask(request), ask(end())
-        return reply
+    ask = asker(serve(describe))
 
     @given(percepts)
     @example({"x": 2**63})
@@ -124,8 +128,13 @@ def test_a_plain_act_means_the_same_as_one_with_an_idle_key(serve, asker):
     @example({"x": -inf})
     @example({str(n): 0 for n in range(50_001)})
     def check(percept):
-        plain = act(1) | {"percept": percept}
-        assert reply_to(plain) == reply_to(plain | {"idle": 1})
+        reply, _ = ask(act(0) | {"percept": percept}), ask(end())
+        try:
+            action = brain.LocalAgent(brain.Reactive(describe)).episode().act(percept)
+        except brain.SchemaError as error:
+            assert reply["error"] == {"code": "bad_request", "message": str(error)}
+        else:
+            assert reply["action"] == action.name
 
     check()
 
@@ -176,7 +185,12 @@ def test_a_failed_step_0_opens_nothing(ask, change):
 
 @pytest.mark.parametrize(
     "frames",
-    [[b""], [b"\xc1"], [b'{"op": "hello"}'], [b"\x90"], [b"\x91" * 9999], [b"\x80"] * 99],
+    [[b""], [b"\xc1"], [b'{"op": "hello"}'], [b"\x90"], [b"\x91" * 9999], [b"\x80"] * 99]
+    + [
+        [msgpack.packb(act(0, scene=0))[:-1] + scene]
+        for scene in [b"\x81" + b"\x91" * 20_000 + b"\0\0", b"\xdd\0\x08\0\0" * 200_000]
+    ],
+    ids=lambda frames: str(frames)[:30],
 )
 @pytest.mark.parametrize("kind", [zmq.REQ, zmq.DEALER])
 def test_what_is_no_request_still_gets_an_answer(serve, frames, kind):
@@ -194,11 +208,11 @@ def test_a_reply_comes_in_its_requests_envelope(serve, envelope):
     assert (echoed, msgpack.unpackb(reply)["action"]) == (envelope, "a")
 
 
-def test_a_misspelt_feature_is_an_error_and_a_new_value_is_not(serve, asker, clone):
+def test_a_misspelt_feature_is_an_error_and_a_new_number_is_not(serve, asker, clone):
     ask = asker(serve(clone()))
     assert "no 'x'" in ask(act(0) | {"percept": {"xx": 1}})["error"]["message"]
     assert ask(act(0) | {"percept": {"X": 9}})["action"] == "right"
-    assert ask(act(1, "never seen"))["action"] in ("left", "right")
+    assert ask(act(1, 10**9))["action"] in ("left", "right")
     assert ask(act(2, 9, legal=["left"]))["action"] == "left"
     assert ask(act(3, None, options={"jump": {"cost": 1}}))["action"] == "jump"
 

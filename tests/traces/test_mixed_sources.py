@@ -38,8 +38,8 @@ def test_recordings_in_a_clients_own_spelling_add_to_the_table(sheet, model, tmp
         for case in CASES[:30]:
             assert live.act(percept(*case)).name == rule(*case)
             live.observe(percept(*case), rule(*case).lower())
-        live.act(percept("2.5 m", False, "sun"))
-    assert "'Depth' has text among its numbers" in caplog.text
+        with pytest.raises(brain.RequestError, match="learned it as a number"):
+            live.act(percept("2.5 m", False, "sun"))
 
     retrained = brain.train(brain.read(sheet, tmp_path / "out", options={"ignore": "time"}))
     assert retrained.schema == model.schema
