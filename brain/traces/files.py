@@ -94,6 +94,12 @@ def _named(path: Path, form: str | None) -> tuple[Path, type[Reader]]:
         kind = _reader_of(beside, form) if _stem(beside) == _stem(path) else None
         if kind and _accompanies(path, kind):
             return beside, kind
+    for name in plugins.names("reader"):
+        if _accompanies(path, plugins.load("reader", name)):
+            raise TraceError(
+                f"{path}: this is read along with {_stem(path).name}.{name}, which is missing. "
+                "Put both in one folder."
+            )
     if suffix_of(path) in ("xlsx", "xls", "ods", "numbers"):
         raise TraceError(f"{path}: a workbook cannot be read as it is. Save its sheet as CSV.")
     raise TraceError(

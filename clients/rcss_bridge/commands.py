@@ -1,8 +1,8 @@
 """What a player says: actions as commands, and commands as actions."""
 
 import re
-from collections.abc import Iterator
-from math import isfinite
+from collections.abc import Iterator, Mapping
+from math import cos, isfinite, radians
 from typing import NamedTuple
 
 from brain import Action, SchemaError, SettingError
@@ -17,6 +17,9 @@ BODY_COMMANDS = {
     "tackle": ("direction", "foul"),
 }
 """Each one's parameters, in the order sent. The server runs one of these in a cycle."""
+
+TACKLE_DIRECTION_VERSION = 12
+"""Below this version, a tackle has a `power` in place of a direction, and goes straight ahead."""
 
 NECK = "neck"
 """The parameter, of any action, that turns the neck in the same cycle."""
@@ -78,6 +81,21 @@ def _as_dash_legs(found: re.Match[str]) -> str:
     return f"(dash_legs {legs.get('l', '0 0')} {legs.get('r', '0 0')})"
 
 
+def with_other_leg(first: dict[str, float], second: Mapping[str, float]) -> bool:
+    """Add to a `dash_legs` the leg that it left resting, as the server does within a cycle."""
+    added = False
+    for leg in (("left_power", "left_direction"), ("right_power", "right_direction")):
+        if not any(first[key] for key in leg) and any(second[key] for key in leg):
+            first.update((key, second[key]) for key in leg)
+            added = True
+    return added
+
+
+def _keys(name: str, version: int) -> tuple[str, ...]:
+    by_power = name == "tackle" and version < TACKLE_DIRECTION_VERSION
+    return ("power", "foul") if by_power else BODY_COMMANDS[name]
+
+
 def numbers(arguments: list[str]) -> list[float] | None:
     if not all(map(_NUMBER.fullmatch, arguments)):
         return None
@@ -85,26 +103,30 @@ def numbers(arguments: list[str]) -> list[float] | None:
     return values if all(map(isfinite, values)) else None
 
 
-def parameters(name: str, arguments: list[str]) -> dict[str, float] | None:
+def parameters(
+    name: str, arguments: list[str], version: int = TACKLE_DIRECTION_VERSION
+) -> dict[str, float] | None:
     """A body command's parameters as sent, or None if the server would refuse its form."""
     if name == "tackle":
         arguments = [*arguments[:1], *(_SWITCHES.get(word, "") for word in arguments[1:])]
-    keys, values = BODY_COMMANDS[name], numbers(arguments)
+    keys, values = _keys(name, version), numbers(arguments)
     fewest = len(keys) - ((name, keys[-1]) in OPTIONAL)
     if values is None or not fewest <= len(values) <= len(keys):
         return None
     return dict(zip(keys, values, strict=False))
 
 
-def spoken(action: Action) -> str:
+def spoken(action: Action, version: int = TACKLE_DIRECTION_VERSION) -> str:
     """The commands for an action. Values go unclamped, as the expert sent them."""
-    name, params = action.name, action.params
+    name, params = action.name, numbers_of(action)
     if name not in BODY_COMMANDS:
         raise SchemaError(
             f"{name!r:.40} is not a soccer action. Answer one of {', '.join(BODY_COMMANDS)}."
         )
+    if name == "tackle":
+        params = _in_both_forms(params)
     words = []
-    for key in BODY_COMMANDS[name]:
+    for key in _keys(name, version):
         if key == "foul":
             words += ["on"] if params.get(key, 0) >= 0.5 else []
         elif (name, key) in OPTIONAL:
@@ -119,6 +141,22 @@ def spoken(action: Action) -> str:
     if name == "dash_legs":
         return "(dash (l {} {}) (r {} {}))".format(*words) + neck
     return f"({name} {' '.join(words)}){neck}"
+
+
+def numbers_of(action: Action) -> dict[str, float]:
+    """Its parameters, none of which may put words into a command."""
+    if words := [key for key, value in action.params.items() if isinstance(value, str)]:
+        raise SchemaError(f"the {words[0]!r:.40} of {action.name} is text. Give it a number.")
+    return {key: float(value) for key, value in action.params.items()}
+
+
+def _in_both_forms(tackle: dict[str, float]) -> dict[str, float]:
+    """For a clone that plays in another version than its expert: forwards or backwards."""
+    if "direction" in tackle:
+        return {"power": 100 if cos(radians(tackle["direction"])) >= 0 else -100} | tackle
+    if "power" in tackle:
+        return {"direction": 0 if tackle["power"] >= 0 else 180} | tackle
+    return tackle
 
 
 def _number(value: float) -> str:

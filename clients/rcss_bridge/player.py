@@ -25,6 +25,15 @@ _AWAIT_SIGHT = 0.15
 _TOO_LATE_TO_START = 0.7
 _STEP = re.compile(r"\(simulator_step ([1-9][0-9]{0,4})\)")
 _REFUSAL = re.compile(r"\(error (\w{1,80})\)")
+_CAUSES = {
+    "no_more_team": "It has two other teams. Join one with --team, or start it afresh.",
+    "conflict_with_fixed_teamname": "It has fixed the teams' names. Give one with --team.",
+    "illegal_client_version": "It does not speak version {version}. Give a lower --protocol.",
+    "no_more_player_or_goalie_or_illegal_client_version": (
+        "If it is too old to speak version {version}, give a lower --protocol. Otherwise the team "
+        "already has its goalie or its 11 players, counting those that left: start it afresh."
+    ),
+}
 
 
 class Player:
@@ -58,7 +67,7 @@ class Player:
         self._listen()
         if self.senses is None:
             self._knock()
-        elif self.senses.mode == "time_over" or monotonic() > self._heard_at + self.patience:
+        elif self.senses.has_finished or monotonic() > self._heard_at + self.patience:
             self.leave()
         else:
             self.wake_at = self._heard_at + self.patience
@@ -106,10 +115,10 @@ class Player:
         if not network.same_host(source, self._server):
             return
         if source[1] == self._server[1] and (refusal := _REFUSAL.match(message)):
+            cause = _CAUSES.get(refusal[1], "See its own output.")
             raise ServerError(
                 f"the server at {network.spelt(source)} turned {self._hello.team} away: "
-                f"{refusal[1]}. It takes two teams of 11, and keeps the places of players that "
-                "left. Join one of its teams with --team, or start it afresh."
+                f"{refusal[1]}. {cause.format(version=self._hello.version)}"
             )
         welcome = messages.welcome(message)
         if welcome is None or welcome.number is None:
@@ -153,7 +162,7 @@ class Player:
     def _is_due(self, senses: Senses) -> bool:
         if senses.cycle < self._next_cycle or senses.sight_cycle is None:
             return False
-        if senses.mode == "time_over":
+        if senses.has_finished:
             return False
         return senses.sight_cycle > self._acted_cycle or not self._habits.waits_for_sight
 
@@ -197,6 +206,6 @@ class Player:
         return True
 
     def _perform(self, senses: Senses, action: Action) -> None:
-        self._send(commands.spoken(action))
-        senses.did(action.name, action.params)
+        self._send(commands.spoken(action, self._habits.version))
+        senses.did(action.name, commands.numbers_of(action))
         self._acted_cycle = senses.cycle

@@ -50,6 +50,7 @@ class Senses:
         self.number = number
         self.mode = by_role(mode, side)
         self.goals_for = self.goals_against = 0
+        self.sent_off = False
         self.home: complex | None = None
         """Where it last placed itself."""
         self.cycle = 0
@@ -75,6 +76,7 @@ class Senses:
                 self.goals_for = int(goal[2])
             else:
                 self.goals_against = int(goal[2])
+        self.sent_off |= call == f"red_card_{self.side}_{self.number}"
         if not call.startswith(_NOT_MODES):
             self.mode = by_role(call, self.side)
 
@@ -92,6 +94,11 @@ class Senses:
     def did(self, command: str, params: Mapping[str, float]) -> None:
         if command == "move" and self.mode in PLACING_MODES:
             self.home = complex(params["x"], params["y"])
+
+    @property
+    def has_finished(self) -> bool:
+        """The server says no more to a player that it has sent off."""
+        return self.mode == "time_over" or self.sent_off
 
     @property
     def time(self) -> int:

@@ -1,5 +1,6 @@
 """One player's conversation with the server, as lessons: which command answered which percept."""
 
+import logging
 from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,7 +10,7 @@ from brain import Action, Episode, Situation, Step, Turn
 
 from .. import commands, messages
 from ..commands import BODY_COMMANDS, NECK, OPTIONAL, Hello
-from ..habits import PACES, SYNCH_SEE_VERSION, Habits, start_key
+from ..habits import PACES, SYNCH_SEE_VERSION, VERSIONS, Habits, start_key
 from ..senses import BASIC_FEATURES, Senses
 
 FROZEN_AFTER = 200
@@ -22,6 +23,11 @@ BLIND = "came when no see is known, as before the first"
 REFUSED = "would be refused by the server"
 FROZEN = "repeated one command to the end, from a frozen player"
 OPENING = "only placed a player as it joined (kept in the meta)"
+OTHER_LEG = "gave the other leg of a dash (kept in its step)"
+
+_NOT_LEARNED = ("say", "change_view", "change_focus", "pointto", "attentionto")
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(slots=True)
@@ -31,6 +37,10 @@ class Lesson:
     params: dict[str, float]
     cycle: int
     sight_cycle: int
+    view: tuple[str, str] | None
+    """Its quality and width."""
+    in_play: bool
+    """Before a kick-off, players look about and wait in ways that tell nothing of their habits."""
 
 
 class Pairing:
@@ -40,6 +50,8 @@ class Pairing:
         self.senses: Senses | None = None
         self.left_out: Counter[str] = Counter()
         """Body commands that are no lesson, by the reason."""
+        self.not_learned: Counter[str] = Counter()
+        """Other commands that act on the game, by name."""
         self.truth: dict[str, Any] | None = None
         """The true scene, where the caller knows it."""
         self.ready: list[Lesson] = []
@@ -47,7 +59,7 @@ class Pairing:
         self._repeats: list[Lesson] = []
         self._has_varied = self._has_acted = self._synch_see = False
         self._start: complex | None = None
-        self._views: Counter[tuple[str, str]] = Counter()
+        self._answers_due = 0
         self._optional_used: set[tuple[str, str]] = set()
         # Of the cycle under way:
         self._body_used = False
@@ -56,16 +68,28 @@ class Pairing:
 
     def from_server(self, message: str) -> None:
         if self.senses is not None:
-            if message.startswith("(sense_body "):
-                self._end_cycle()
-            self.senses.hear(message)
+            if not message.startswith("(sense_body "):
+                self.senses.hear(message)
+            elif self._answers_due and messages.time_of(message) == self.senses.time:
+                self._answers_due -= 1  # the player asked for this one, so no cycle has passed
+            else:
+                self.begin_cycle(message)
         elif found := messages.welcome(message):
             number = found.number or self._hello.number
             self.senses = Senses(self._hello, found.side, number, found.mode)
 
+    def begin_cycle(self, sense_body: str) -> None:
+        assert self.senses is not None
+        self._end_cycle()
+        self.senses.hear(sense_body)
+        self._answers_due = min(self._answers_due, 1)  # a request may cross the new cycle
+
     def from_player(self, message: str) -> None:
         if self.senses is None:
             self._hello = commands.hello(message) or self._hello
+            names = [name for name, _ in commands.split(message)]
+            self.left_out.update(BLIND for name in names if name in BODY_COMMANDS)
+            self.not_learned.update(name for name in names if name in _NOT_LEARNED)
             return
         for name, arguments in commands.split(message):
             if name in BODY_COMMANDS:
@@ -74,16 +98,22 @@ class Pairing:
                 self._neck = moments[0] if (moments := commands.numbers(arguments)) else None
             elif name == "synch_see":
                 self._synch_see = True
+            elif name == "sense_body":
+                self._answers_due += 1
+            elif name in _NOT_LEARNED:
+                self.not_learned[name] += 1
 
     def _body_command(self, senses: Senses, name: str, arguments: list[str]) -> None:
+        params = commands.parameters(name, arguments, self._version)
         if self._body_used:
-            self.left_out[EXTRA] += 1
+            self.left_out[OTHER_LEG if self._joins_dash(name, params) else EXTRA] += 1
             return
-        params = commands.parameters(name, arguments)
         if params is None or not senses.may(name):
             self.left_out[REFUSED] += 1
             return
-        opening = name == "move" and not self._has_acted
+        # Some teams look about before they take their places.
+        joining = not self._has_acted or (senses.mode == "before_kick_off" and senses.time == 0)
+        opening = name == "move" and joining and self._start is None
         self._body_used = self._has_acted = True
         if opening:
             self.left_out[OPENING] += 1
@@ -96,9 +126,25 @@ class Pairing:
             self._start = senses.home
 
     def _lesson_now(self, senses: Senses, name: str, params: dict[str, float]) -> Lesson:
-        if senses.cycle % 8 < 3 and (body := senses.body):  # a sample tells the usual view
-            self._views[body.quality, body.width] += 1
-        return Lesson(senses.turn(self.truth), name, params, senses.cycle, senses.sight_cycle or 0)
+        body = senses.body
+        view, in_play = body and (body.quality, body.width), senses.mode != "before_kick_off"
+        turn = senses.turn(self.truth)
+        return Lesson(turn, name, params, senses.cycle, senses.sight_cycle or 0, view, in_play)
+
+    def _joins_dash(self, name: str, params: dict[str, float] | None) -> bool:
+        lesson = self._lesson
+        if lesson is None or params is None or not name == lesson.name == "dash_legs":
+            return False
+        return commands.with_other_leg(lesson.params, params)
+
+    @property
+    def _version(self) -> int:
+        """With none in its init, the server takes it for 3."""
+        return (self._hello.version or 3) if self._init_overheard else VERSIONS[-1]
+
+    @property
+    def _init_overheard(self) -> bool:
+        return self._hello.number is None and bool(self._hello.team)
 
     def _end_cycle(self) -> None:
         lesson, senses = self._lesson, self.senses
@@ -147,11 +193,13 @@ class Pairing:
     def meta(self) -> dict[str, object]:
         """Who played, and with what habits, judged by the lessons that are ready."""
         assert self.senses is not None
-        pairs = list(pairwise(self.ready))
+        lessons = [lesson for lesson in self.ready if lesson.in_play] or self.ready
+        pairs = list(pairwise(lessons))
         gaps = sorted(after.cycle - before.cycle for before, after in pairs) or [1]
         unseen = sum(after.sight_cycle <= before.cycle for before, after in pairs)
-        quality, width = max(self._views, key=self._views.__getitem__, default=("high", "normal"))
-        version = self._hello.version or 3  # the server's own default
+        views = Counter(lesson.view for lesson in lessons if lesson.view)
+        quality, width = max(views, key=views.__getitem__, default=("high", "normal"))
+        version = self._version
         habits = Habits(
             version,
             width,
@@ -163,7 +211,7 @@ class Pairing:
             waits_for_sight=unseen <= len(pairs) / 5,
         )
         meta = habits.to_meta() | self.senses.identity()
-        if self._hello.number is not None or not self._hello.team:  # its init was not overheard
+        if not self._init_overheard:
             del meta["version"], meta["synch_see"]
         if self._start is not None:
             meta[start_key(self.senses.number)] = [self._start.real, self._start.imag]
@@ -183,12 +231,11 @@ def _basic(turn: Turn) -> Situation:
     return Situation({name: turn.seen.percept[name] for name in BASIC_FEATURES})
 
 
-def account(left_out: Counter[str]) -> str:
-    """What was left out, in words."""
-    reasons = "; ".join(f"{count:,} {reason}" for reason, count in left_out.most_common())
-    return f"left out {left_out.total():,} commands: {reasons}"
-
-
-def is_notable(left_out: Counter[str]) -> bool:
-    """Nearly every player places itself as it joins."""
-    return any(reason != OPENING for reason in left_out)
+def report(source: object, left_out: Counter[str], not_learned: Counter[str]) -> None:
+    # Nearly every player places itself as it joins.
+    if any(reason != OPENING for reason in left_out):
+        reasons = "; ".join(f"{count:,} {reason}" for reason, count in left_out.most_common())
+        log.info("%s: left out %s commands: %s.", source, f"{left_out.total():,}", reasons)
+    if not_learned:
+        counts = ", ".join(f"{count:,} {name}" for name, count in not_learned.most_common())
+        log.info("%s: a clone learns only body and neck commands, and not %s.", source, counts)

@@ -1,6 +1,5 @@
 """Proxy logs (.lsf): one player's conversation with the server, a message to a line."""
 
-import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Literal
 
 from brain import Episode, Reader, TraceError, setting
 
-from .lessons import ABOUT_PERCEPT, Pairing, account, is_notable
+from .lessons import ABOUT_PERCEPT, Pairing, report
 from .text import lines_of
 
 # The lines carry no direction, but the two sides use different words.
@@ -16,8 +15,6 @@ _FROM_SERVER = (
     *("(see ", "(sense_body ", "(hear ", "(init l ", "(init r ", "(reconnect l ", "(reconnect r "),
     *("(server_param ", "(player_", "(fullstate ", "(score ", "(error ", "(warning ", "(ok "),
 )
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -37,7 +34,6 @@ class LsfReader(Reader):
                 f"{path}: the server's answer to init, such as (init l 1 before_kick_off), is "
                 "missing, so the player's side is unknown. Give a log from its first line."
             )
-        if is_notable(pairing.left_out):
-            log.info("%s: %s.", path, account(pairing.left_out))
+        report(path, pairing.left_out, pairing.not_learned)
         if pairing.ready:
             yield pairing.episode(basic=self.percept == "basic")

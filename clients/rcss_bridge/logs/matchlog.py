@@ -8,26 +8,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from brain import TraceError
-
-from ..messages import NUMBER
 from ..pitch import vision
 from ..pitch.physics import Ball, Figure
+from .states import notation_of
 from .text import lines_of
 
 type Moment = tuple[int, int]
 """The clock's time, and the cycles for which it has stood there."""
 
-_TEXT_VERSIONS = ("ULG4", "ULG5", "ULG6")
 _LONGEST_GAP = 10
-_SHOW = re.compile(r"\(show ([0-9]{1,9}) ")
-_TEAMS = re.compile(r"\(team [0-9]+ (\S+) (\S+) ")
-_BALL = re.compile(rf"\(\(b\) {NUMBER} {NUMBER} {NUMBER} {NUMBER}\)")
-# An absent player's state is 0, which the pattern passes over.
-_PLAYER = re.compile(
-    rf"\(\(([lr]) ([0-9]{{1,2}})\) -?[0-9]+ (?:0x)?0*[1-9a-f][0-9a-f]* {' '.join([NUMBER] * 6)}"
-    rf"[^(]*\(v ([hl]) {NUMBER}\)(?: \(fp [^)]*\))? \(s {NUMBER} {NUMBER}"
-)
 _ENTRY = re.compile(
     r"([0-9]{1,9})(?:,([0-9]{1,9}))?\s+(?:Recv (\S+)_([0-9]{1,2}): (.*)|\(referee (\w+)\))"
 )
@@ -62,7 +51,9 @@ class MatchLog:
         self._calls: list[tuple[Moment, str]] = []
         self._lines: dict[Moment, str] = {}
         self._shows: dict[Moment, Show | None] = {}
-        self._read_states(game_log)
+        lines = lines_of(game_log)
+        self._notation = notation_of(lines, game_log)
+        self._read_states(lines)
         self._read_commands(command_log)
         self.kicked_off = bool(self._lines)
         heard = (moment for sent in self.commands.values() for moment in sent)
@@ -74,19 +65,13 @@ class MatchLog:
         for moment, call in self._calls:
             self.calls[bisect_left(self.moments, moment)].append(call)
 
-    def _read_states(self, path: Path) -> None:
-        lines = lines_of(path)
-        if not lines or lines[0] not in _TEXT_VERSIONS:
-            raise TraceError(
-                f"{path}: this is not a game log in text, version 4 to 6. Convert a binary or "
-                "JSON one with rcg2rcg, or record with server::game_log_version=6."
-            )
+    def _read_states(self, lines: list[str]) -> None:
         time, stood = -1, 0
         for line in lines:
-            if show := _SHOW.match(line):
+            if show := self._notation.show.match(line):
                 time, stood = int(show[1]), stood + 1 if int(show[1]) == time else 0
                 self._lines[time, stood] = line
-            elif teams := _TEAMS.match(line):
+            elif teams := self._notation.teams.match(line):
                 self.teams = {"l": teams[1], "r": teams[2]}
 
     def _read_commands(self, path: Path) -> None:
@@ -108,19 +93,19 @@ class MatchLog:
         return self._shows[moment]
 
     def _parsed(self, line: str) -> Show | None:
-        ball = _BALL.search(line)
-        if ball is None:
+        state = self._notation.state(line)
+        if state is None:
             return None
-        x, y, vx, vy = map(float, ball.groups())
-        show = Show(Ball(complex(x, y), complex(vx, vy)))
-        for side, number, *state, quality, angle, stamina, effort in _PLAYER.findall(line):
-            x, y, vx, vy, body, neck = map(float, state)
-            shirt = Shirt(self.teams[side], int(number))
+        ball = state.ball
+        show = Show(Ball(complex(ball.x, ball.y), complex(ball.vx, ball.vy)))
+        for player in state.players:
+            shirt = Shirt(self.teams[player.side], player.unum)
             show.figures[shirt] = Figure(
-                *(complex(x, y), complex(vx, vy), 0j, shirt.team, side, shirt.number),
-                *(body, neck, float(stamina), float(effort)),
+                *(complex(player.x, player.y), complex(player.vx, player.vy), 0j),
+                *(shirt.team, player.side, shirt.number),
+                *(player.body, player.neck, player.stamina, player.effort),
             )
-            show.views[shirt] = quality, float(angle)
+            show.views[shirt] = player.vq, player.vw
         return show
 
 

@@ -17,9 +17,9 @@ from ..field import LANDMARKS, bearing, other, wrapped
 from ..habits import SYNCH_SEE_VERSION, VERSIONS, VIEWS, Habits
 from ..pitch import vision
 from ..pitch.vision import Eyes
-from .lessons import ABOUT_PERCEPT, Pairing, account, is_notable
+from .lessons import ABOUT_PERCEPT, Pairing, report
 from .matchlog import MatchLog, Shirt, Show
-from .timing import ages_of_sees
+from .timing import ages_of_sees, scheduled_sees
 
 _FEW_COMMANDS = 10
 
@@ -40,13 +40,14 @@ class MatchLogReader(Reader):
             log.warning("%s: the match never kicked off, so it holds no play.", path)
             return
         left_out: Counter[str] = Counter()
+        not_learned: Counter[str] = Counter()
         for shirt in track(self._chosen(match, path), f"Rebuilding the views of {path.name}"):
             pairing = _Retelling(match, shirt).run()
             left_out += pairing.left_out
+            not_learned += pairing.not_learned
             if pairing.ready:
                 yield pairing.episode(basic=self.percept == "basic")
-        if is_notable(left_out):
-            log.info("%s: %s.", path, account(left_out))
+        report(path, left_out, not_learned)
 
     def _chosen(self, match: MatchLog, path: Path) -> list[Shirt]:
         shirts = sorted(shirt for shirt in match.commands if shirt.team in match.teams.values())
@@ -54,6 +55,8 @@ class MatchLogReader(Reader):
             raise TraceError(
                 f"{path}: its .rcl has no command from either team. Give both logs of one match."
             )
+        if strangers := sorted({shirt.team for shirt in match.commands} - {*match.teams.values()}):
+            log.warning("%s: left out %.300a, which only its .rcl names.", path, strangers)
         names = {"left": match.teams["l"], "right": match.teams["r"]}
         names |= {name.casefold(): name for name in match.teams.values()}
         team = self.team if self.team in match.teams.values() else names.get(self.team.casefold())
@@ -114,21 +117,19 @@ class _Retelling:
         pairing.from_server(f"(init {self._side} {self._shirt.number} before_kick_off)")
         if pairing.senses is None:
             return pairing
-        firsts = {step: messages[0] for step, messages in self._sent.items()}
-        ages = ages_of_sees(firsts, cache(self._targets), period=6 if self._synch_see else 3)
-        looks = {step - age for step, age in ages.items()}
+        looks, ages = self._sees()
         for step, moment in enumerate(self._match.moments):
             for call in self._match.calls.get(step, ()):
                 pairing.from_server(f"(hear {moment[0]} referee {call})")
             show = self._show(step) if step in looks or step in self._sent else None
             if show is None:
-                pairing.from_server(f"(sense_body {moment[0]} )")
+                pairing.begin_cycle(f"(sense_body {moment[0]} )")
                 if step in self._sent:
                     pairing.senses.sight_cycle = None
                 self._speak(pairing, step)
                 continue
             figure, eyes = show.figures[self._shirt], self._eyes(show)
-            pairing.from_server(vision.sense_body(moment[0], figure, eyes))
+            pairing.begin_cycle(vision.sense_body(moment[0], figure, eyes))
             pairing.truth = show.scene(self._side)
             if ages.get(step):  # it answered an earlier see, so it spoke before this cycle's came
                 self._speak(pairing, step)
@@ -139,6 +140,17 @@ class _Retelling:
                 self._speak(pairing, step)
         pairing.close()
         return pairing
+
+    def _sees(self) -> tuple[set[int], dict[int, int]]:
+        """The steps at which a see came, and how old one was where a command beat this cycle's."""
+        if self._synch_see:
+            shows = map(self._show, range(len(self._match.moments)))
+            periods = {step: self._eyes(show).period for step, show in enumerate(shows) if show}
+            if 1 in periods.values():
+                return scheduled_sees(periods), {}
+        firsts = {step: messages[0] for step, messages in self._sent.items()}
+        ages = ages_of_sees(firsts, cache(self._targets), period=6 if self._synch_see else 3)
+        return {step - age for step, age in ages.items()}, ages
 
     def _speak(self, pairing: Pairing, step: int) -> None:
         for message in self._sent.get(step, ()):

@@ -6,6 +6,7 @@ runs or kicks straight at the ball or the goal shows which moment it was looking
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping
+from math import inf
 
 from .. import commands
 
@@ -13,6 +14,19 @@ _AGES = range(4)
 """How many cycles old a player's latest see can be when its command arrives."""
 
 _OFTEN = 1 / 3
+
+
+def scheduled_sees(periods: Mapping[int, float]) -> set[int]:
+    """The steps with a see in synchronous sight, from the period of the view at each step.
+
+    The server counts cycles since the last see. A narrow view has one in every cycle, so from a
+    player's first narrow view on, the count is certain.
+    """
+    sees, last = set(), -inf
+    for step, period in periods.items():
+        if step - last >= period:
+            sees.add(last := step)
+    return sees
 
 
 def ages_of_sees(

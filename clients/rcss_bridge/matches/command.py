@@ -54,7 +54,7 @@ def match_command(client: Client) -> click.Command:
           tcp://HOST:PORT   a running `brain serve`
           team:COMMAND      a command that starts a whole team
           player:COMMAND    a command to run once for each player
-        A command may hold {host}, {port}, {team} and {number}.
+        A command may hold {host}, {port}, {coach_port}, {team} and {number}.
 
         \b
         Example:

@@ -18,6 +18,7 @@ from .. import network
 from ..field import SIDES, other
 from ..network import Address, Party, ServerError
 from ..player import Player
+from ..senses import Senses
 from ..team import Team, join, play_out
 
 OUTSIDE_JOIN_SECONDS = 60.0
@@ -32,6 +33,7 @@ class Venue(Party, Protocol):
     """The built-in pitch, or an rcssserver of our own."""
 
     address: Address
+    coach_port: int | None
     cycles: int
     real_time: bool
 
@@ -52,15 +54,22 @@ class Venue(Party, Protocol):
 
 @dataclass(frozen=True)
 class OutsideTeam:
-    """Another program's players. Its command may hold {host}, {port}, {team} and {number}."""
+    """Another program's players. Its command has places such as {port}."""
 
     name: str
     command: str
     size: int
     per_player: bool
 
-    def launch(self, server: Address, number: int) -> subprocess.Popen[bytes]:
-        values = {"host": server[0], "port": server[1], "team": self.name, "number": number}
+    def launch(self, venue: Venue, number: int) -> subprocess.Popen[bytes]:
+        if venue.coach_port is None and "{coach_port}" in self.command:
+            raise SettingError("the built-in pitch takes no coach. Add --on rcssserver.")
+        values: dict[str, object] = {
+            "host": venue.address[0],
+            "port": venue.address[1],
+            "team": self.name,
+        }
+        values |= {"number": number, "coach_port": venue.coach_port}
         try:
             words = shlex.split(self.command)
             for key, value in values.items():
@@ -141,12 +150,23 @@ def visit(server: Address, team: Team, *, cycles: int | None, seed: int) -> Resu
         show = held.enter_context(_progress(cycles))
         # By now the first player has been told the mode, unless it is alone and it does not matter.
         real_time = not players[0].synch_mode
-        play_out(
-            players, real_time, until=lambda: show(senses.time) or senses.time >= (cycles or inf)
-        )
-    if senses.mode != "time_over" and senses.time < (cycles or inf):
+        team_senses = [player.senses for player in players if player.senses]
+
+        def latest() -> Senses:
+            """Of whoever has heard the most: a player that is sent off hears no more."""
+            return max(team_senses, key=lambda each: (not each.sent_off, each.time))
+
+        def is_over() -> bool:
+            return show(time := latest().time) or time >= (cycles or inf)
+
+        play_out(players, real_time, until=is_over)
+    senses = latest()
+    if senses.sent_off:
+        log.warning("all our players were sent off, so this is the score at cycle %d.", senses.time)
+    elif all(each.mode != "time_over" for each in team_senses) and senses.time < (cycles or inf):
         log.warning("the server fell silent at cycle %d, before time was over.", senses.time)
-    return Result.of(senses.side, (senses.goals_for, senses.goals_against), senses.time, players)
+    goals = max((each.goals_for, each.goals_against) for each in team_senses)
+    return Result.of(senses.side, goals, senses.time, players)
 
 
 @contextmanager
@@ -166,7 +186,7 @@ def _admit_outsiders(
     held: ExitStack, venue: Venue, parties: Sequence[Party], team: OutsideTeam, side: str
 ) -> None:
     processes = [
-        held.enter_context(_ended_after(team.launch(venue.address, number)))
+        held.enter_context(_ended_after(team.launch(venue, number)))
         for number in range(1, (team.size if team.per_player else 1) + 1)
     ]
     deadline = monotonic() + OUTSIDE_JOIN_SECONDS

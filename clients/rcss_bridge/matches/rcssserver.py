@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -56,7 +56,8 @@ class Rcssserver:
 
         with ExitStack() as held:
             self.sockets = (held.enter_context(network.bound()),)
-            port, trainer_port, coach_port = _free_ports(3)
+            port, trainer_port, coach_port = free_ports(3)
+            self.coach_port: int | None = coach_port
             self.address = network.LOOPBACK, port
             self._trainer = network.LOOPBACK, trainer_port
             folder = held.enter_context(TemporaryDirectory(prefix="brain-rcssserver-"))
@@ -172,6 +173,12 @@ def _keep_logs(folder: Path, logs: Path) -> None:
             shutil.move(log, logs / f"{stem}{log.suffix}")
 
 
-def _free_ports(wanted: int) -> list[int]:
-    with ExitStack() as held:
-        return [held.enter_context(network.bound()).getsockname()[1] for _ in range(wanted)]
+def free_ports(wanted: int) -> list[int]:
+    """In a row, since teams' start scripts look for the coach's port at the players' plus 2."""
+    while True:
+        with ExitStack() as held:
+            first = held.enter_context(network.bound()).getsockname()[1]
+            with suppress(SettingError, OverflowError):
+                for port in range(first + 1, first + wanted):
+                    held.enter_context(network.bound((network.LOOPBACK, port)))
+                return list(range(first, first + wanted))

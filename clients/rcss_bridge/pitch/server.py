@@ -21,7 +21,7 @@ from .physics import Figure
 CYCLE_SECONDS = 0.1
 TEAM_SIZE = 11
 
-_PASSED_OVER = {"say", "pointto", "attentionto", "ear", "clang", "change_focus", "sense_body"}
+_PASSED_OVER = {"say", "pointto", "attentionto", "ear", "clang", "change_focus"}
 
 
 @dataclass(slots=True)
@@ -40,6 +40,8 @@ class Pitch:
     In synch mode it waits for each player's `(done)`: for ever, or for `patience` seconds,
     after which it gives the match up.
     """
+
+    coach_port: int | None = None
 
     def __init__(
         self, cycles: int, seed: int, *, real_time: bool = False, patience: float | None = None
@@ -163,6 +165,8 @@ class Pitch:
         elif name == "synch_see":
             eyes.synch_see, eyes.quality = True, "high"
             self._tell(guest, "(ok synch_see)")
+        elif name == "sense_body":
+            self._tell(guest, vision.sense_body(self.time, figure, eyes))
         elif name == "score":
             ours, theirs = self.goals[figure.side], self.goals[other(figure.side)]
             self._tell(guest, f"(score {self.time} {ours} {theirs})")

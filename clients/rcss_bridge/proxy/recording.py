@@ -9,10 +9,10 @@ from typing import Any
 from brain import Agent, LiveEpisode
 
 from .. import commands, messages
-from ..logs.lessons import Pairing
+from ..logs.lessons import Lesson, Pairing
 
 LESSONS_TO_TELL_HABITS = 200
-"""An episode's meta comes first, so this many lessons wait until the player's pace is known."""
+"""An episode's meta comes first, so lessons wait until this many in play show its habits."""
 
 _ZLIB_MARK = b"\x78"
 _LONGEST_MESSAGE = 65536
@@ -24,6 +24,7 @@ class Tally:
     def __init__(self) -> None:
         self.players: list[dict[str, Any]] = []
         self.left_out: Counter[str] = Counter()
+        self.not_learned: Counter[str] = Counter()
 
 
 class Recording:
@@ -52,7 +53,7 @@ class Recording:
             self._begin()
         if self._pairing is not None:
             self._pairing.from_server(message)
-            if self._episode is not None or len(self._pairing.ready) >= LESSONS_TO_TELL_HABITS:
+            if self._episode is not None or _tells_habits(self._pairing.ready):
                 self.flush()
         if messages.referee_call(message) == "time_over":
             self.heard_time_over = True
@@ -87,7 +88,13 @@ class Recording:
         counts = {"steps": self._steps, "left_out": pairing.left_out.total()}
         self._tally.players.append(pairing.senses.identity() | counts)
         self._tally.left_out += pairing.left_out
+        self._tally.not_learned += pairing.not_learned
         self._pairing, self._episode, self._steps = None, None, 0
+
+
+def _tells_habits(lessons: list[Lesson]) -> bool:
+    enough = len(lessons) >= LESSONS_TO_TELL_HABITS
+    return enough and lessons[-1].in_play and lessons[-LESSONS_TO_TELL_HABITS].in_play
 
 
 def _text(datagram: bytes) -> str:

@@ -15,13 +15,15 @@ from time import monotonic
 from brain import Agent, Outcome, SettingError
 
 from .. import network
-from ..logs.lessons import account, is_notable
+from ..logs.lessons import report
 from ..network import Address
 from ..player import SILENCE_SECONDS
 from .recording import Recording, Tally
 
 MOST_LINKS = 100
 
+_COACH_OFFSET = 2
+"""From the players' port to the coaches', on a server as teams' start scripts expect it."""
 _FORGET_SECONDS = 600.0
 _LONGEST_BACKLOG = 10_000
 
@@ -33,6 +35,8 @@ class _Link:
     """The server answers each player from a port of its own, and so does the proxy."""
 
     player: Address
+    door: socket.socket
+    """Where it first called."""
     near: socket.socket
     """What the player takes for that port."""
     far: socket.socket
@@ -56,10 +60,25 @@ class Proxy:
         self._server, self._agent, self._team = server, agent, team
         self._door = network.bound(listen)
         self.address: Address = self._door.getsockname()
+        self._doors = {self._door: server}
+        """Each with the server's port that it leads to."""
+        self._open_coaches_door()
         self._links: dict[Address, _Link] = {}
         self._backlog: deque[Callable[[], None]] = deque()
         self._selector = selectors.DefaultSelector()
-        self._selector.register(self._door, selectors.EVENT_READ)
+        for door in self._doors:
+            self._selector.register(door, selectors.EVENT_READ)
+
+    def _open_coaches_door(self) -> None:
+        (host, port), (server_host, server_port) = self.address, self._server
+        if port + _COACH_OFFSET in range(server_port, server_port + _COACH_OFFSET + 1):
+            return  # the server may need that port itself
+        try:
+            door = network.bound((host, port + _COACH_OFFSET))
+        except SettingError, OverflowError:
+            log.debug("The coaches' port is taken, so they must connect straight to the server.")
+        else:
+            self._doors[door] = server_host, server_port + _COACH_OFFSET
 
     def run(self, until: Callable[[], bool]) -> None:
         tidy_at = 0.0
@@ -76,7 +95,8 @@ class Proxy:
             for link in {key.data for key in ready if key.data and key.data.player_gone}:
                 self._drop(link)
             if any(key.data is None for key in ready):
-                self._from_door()
+                for door in self._doors:
+                    self._from_door(door)
             if self._backlog and not ready:
                 self._backlog.popleft()()
             while len(self._backlog) > _LONGEST_BACKLOG:
@@ -88,21 +108,22 @@ class Proxy:
     def close(self) -> None:
         for link in list(self._links.values()):
             self._drop(link)
-        self._door.close()
+        for door in self._doors:
+            door.close()
         self._selector.close()
         while self._backlog:
             self._backlog.popleft()()
 
-    def _from_door(self) -> None:
-        for datagram, source in network.arrivals(self._door):
-            if link := self._links.get(source) or self._link(source):
-                network.send(link.far, datagram, self._server)
+    def _from_door(self, door: socket.socket) -> None:
+        for datagram, source in network.arrivals(door):
+            if link := self._links.get(source) or self._link(source, door):
+                network.send(link.far, datagram, self._doors[door])
                 self._backlog.append(partial(link.recording.from_player, datagram))
 
     def _from_player(self, link: _Link) -> None:
         try:
             for datagram, _ in network.arrivals(link.near):
-                network.send(link.far, datagram, link.own_port or self._server)
+                network.send(link.far, datagram, link.own_port or self._doors[link.door])
                 self._backlog.append(partial(link.recording.from_player, datagram))
         except OSError as error:
             link.player_gone |= isinstance(error, ConnectionRefusedError)
@@ -111,8 +132,8 @@ class Proxy:
         for datagram, source in network.arrivals(link.far):
             if not network.same_host(source, self._server):
                 continue
-            if source[1] == self._server[1]:
-                network.send(self._door, datagram, link.player)
+            if source[1] == self._doors[link.door][1]:
+                network.send(link.door, datagram, link.player)
             else:
                 link.own_port = source
                 try:
@@ -122,17 +143,18 @@ class Proxy:
             link.heard_at = monotonic()
             self._backlog.append(partial(link.recording.from_server, datagram))
 
-    def _link(self, player: Address) -> _Link | None:
+    def _link(self, player: Address, door: socket.socket) -> _Link | None:
         """Where there are too many, a link that the server never took up, or has left, goes."""
         if len(self._links) >= MOST_LINKS:
             idle = min(self._links.values(), key=lambda link: (_is_live(link), link.heard_at))
             if _is_live(idle):
                 return None
             self._drop(idle)
-        recording = Recording(self._agent, self._team, self.tally)
+        team = self._team if door is self._door else ""  # a coach is in no team that we record
+        recording = Recording(self._agent, team, self.tally)
         near, far = network.bound((self.address[0], 0)), network.facing(self._server)
         near.connect(player)  # so that the system says when the player has gone
-        link = self._links[player] = _Link(player, near, far, recording)
+        link = self._links[player] = _Link(player, door, near, far, recording)
         for each in (near, far):
             self._selector.register(each, selectors.EVENT_READ, link)
         return link
@@ -176,8 +198,7 @@ def overhear(
     players, left_out = proxy.tally.players, proxy.tally.left_out
     if not players:
         log.warning("no player%s joined the server through the proxy.", f" of {team}" * bool(team))
-    if is_notable(left_out):
-        log.info("The proxy passed everything on, but %s.", account(left_out))
+    report("All was passed on. In the trace", left_out, proxy.tally.not_learned)
     return {
         "steps": sum(player["steps"] for player in players),
         "left_out": left_out.total(),

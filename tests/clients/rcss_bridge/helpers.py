@@ -65,9 +65,9 @@ def see(time, distance, direction=0):
 class Socket(socket.socket):
     """On a free port of the loopback interface."""
 
-    def __init__(self):
+    def __init__(self, address=("127.0.0.1", 0)):
         super().__init__(socket.AF_INET, socket.SOCK_DGRAM)
-        self.bind(("127.0.0.1", 0))
+        self.bind(address)
         self.settimeout(PATIENCE)
         self.address = self.getsockname()
         self.peer = None

@@ -35,6 +35,19 @@ def test_commands_are_worded_for_the_server(action, text):
     assert commands.spoken(action) == text
 
 
+@pytest.mark.parametrize(
+    ("params", "version", "text"),
+    [
+        ({"direction": -30}, 11, "(tackle 100)"),
+        ({"direction": -30}, 12, "(tackle -30)"),
+        ({"power": 70}, 11, "(tackle 70)"),
+        ({"power": 70}, 12, "(tackle 0)"),
+    ],
+)
+def test_a_tackle_is_worded_by_the_version(params, version, text):
+    assert commands.spoken(Action("tackle", params), version) == text
+
+
 @pytest.mark.parametrize("action", [Action("bye)(turn"), Action("kick", {"power": 1})])
 def test_an_action_that_is_no_command_is_refused(action):
     with pytest.raises(SchemaError):

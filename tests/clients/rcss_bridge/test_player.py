@@ -130,14 +130,49 @@ def test_a_late_joiner_asks_the_score():
     assert (line.outcome["goals_for"], line.outcome["goals_against"]) == (3, 3)
 
 
-def test_a_refusal_is_an_error_that_names_it():
+def test_the_score_outlasts_a_red_card_for_the_first_player(caplog):
     with (
-        pytest.raises(ServerError, match="no_more_team"),
+        Socket() as door,
+        Socket() as first,
+        Socket() as second,
+        play_at(door, agent_of(), players=2) as outcome,
+    ):
+        joined = set()
+        for number, line in enumerate((first, second), 1):
+            while door.hear() and door.peer in joined:  # it may have knocked twice
+                pass
+            joined.add(door.peer)
+            line.say(f"(init l {number} play_on)", to=door.peer)
+            line.hear_until("(score)")
+        first.say(body(1), "(hear 1 referee red_card_l_1)")
+        first.hear_until("(bye)")
+        second.say(body(9), "(hear 9 referee goal_l_2)", TIME_OVER)
+    assert (outcome[0]["goals_for"], outcome[0]["cycles"]) == (2, 9)
+    assert "silent" not in caplog.text
+
+
+def test_a_tackle_has_a_power_in_an_old_version():
+    with match(agent_of(lambda _: ("tackle", {"direction": -20}), version=9)) as line:
+        in_step(line)
+        assert cycle(line, 1, see(1, 1)) == ["(tackle 100)"]
+
+
+@pytest.mark.parametrize(
+    ("refusal", "way_out"),
+    [
+        ("no_more_team", "--team"),
+        ("illegal_client_version", "version 9.*--protocol"),
+        ("no_more_player_or_goalie_or_illegal_client_version", "version 9.*--protocol"),
+    ],
+)
+def test_a_refusal_is_an_error_that_names_it(refusal, way_out):
+    with (
+        pytest.raises(ServerError, match=f"{refusal}.*{way_out}"),
         Socket() as door,
         play_at(door, agent_of()),
     ):
         door.hear()
-        door.say("(error no_more_team)")
+        door.say(f"(error {refusal})")
 
 
 def test_a_server_that_does_not_answer_is_an_error(monkeypatch):

@@ -1,6 +1,7 @@
 import gzip
 import logging
 import re
+from unittest import TestCase
 
 import pytest
 from hypothesis import given
@@ -10,6 +11,7 @@ import brain
 from brain import Action
 from brain.clients.rcss_bridge.experts import krislet
 from brain.clients.rcss_bridge.logs.lessons import Pairing
+from brain.clients.rcss_bridge.logs.lsf import LsfReader
 from brain.clients.rcss_bridge.senses import BASIC_FEATURES
 from tests.clients.rcss_bridge.helpers import CAPTURES, body, conversation, damaged, see
 
@@ -72,6 +74,59 @@ def test_the_pace_and_the_view_are_inferred(read, gaps, pace):
         lines += [body(0, "high narrow")] * gap + [see(0, 5), f"(dash {len(lines)})"]
     meta = read(*lines).meta
     assert (meta["cycles_between_decisions"], meta["view"], meta["version"]) == (pace, "narrow", 9)
+
+
+@pytest.mark.parametrize("clock_runs", [True, False])
+def test_an_answer_to_sense_body_is_no_cycle(read, clock_runs):
+    plain, asking = [], []
+    for cycle in range(1, 20):
+        start = [body(cycle * clock_runs), see(cycle, cycle)]
+        plain += [*start, f"(dash {cycle})"]
+        asking += [*start, "(sense_body)", start[0], f"(dash {cycle})"]
+    one, other = read(*plain), read(*asking)
+    assert (one.steps, one.meta) == (other.steps, other.meta)
+    assert other.meta["cycles_between_decisions"] == 1
+
+
+@pytest.mark.parametrize("between", ["", "\n"])
+def test_each_leg_may_have_a_command_of_its_own(read, between):
+    legs = between.join(["(dash (l 80 10))", "(dash (r 40 -5))", "(dash (l 1 1))", "(dash 7)"])
+    (step,) = read(body(1), see(1, 8), legs).steps
+    assert list(step.action.params.values()) == [80, 10, 40, -5]
+
+
+@pytest.mark.parametrize(("version", "parameter"), [(11, "power"), (12, "direction")])
+def test_a_tackle_is_read_by_the_version(read, version, parameter):
+    joining = [f"(init Us (version {version}))", JOINING[1]]
+    (step,) = read(body(1), see(1, 8), "(tackle 70)", joining=joining).steps
+    assert step.action == Action("tackle", {parameter: 70})
+
+
+def test_the_starting_place_and_the_habits_in_play_outlast_looking_about(read):
+    waiting = [body(0, "high wide"), see(0, 9), "(turn 0)", body(0, "high wide"), "(move -49 0)"]
+    waiting += [body(0, "high wide"), see(0, 9), "(turn 180)"] * 9
+    playing = [line for time in (1, 2, 3) for line in (body(time), see(time, 9), f"(dash {time})")]
+    meta = read(*waiting, "(hear 0 referee play_on)", *playing).meta
+    assert (meta["start_2"], meta["view"]) == ([-49, 0], "normal")
+
+
+SAID = ["(dash 1)", "(dash (l 1 0))", "(dash (r 2 0))", "(kick)", "(move 1 2)", "(say hi)"]
+HEARD = [body(0), body(1), see(1, 2), "(hear 1 referee play_on)", "(sense_body)"]
+
+
+@given(st.lists(st.sampled_from(SAID + HEARD), max_size=40), st.integers(0, 3))
+def test_every_command_is_kept_or_reported(tmp_path_factory, lines, welcomed_at):
+    lines = [JOINING[0], *lines[:welcomed_at], JOINING[1], *lines[welcomed_at:], "(say bye)"]
+    path = tmp_path_factory.mktemp("logs") / "player.lsf"
+    path.write_text("\n".join(lines))
+    with TestCase().assertLogs("brain.clients") as logs:
+        episodes = list(LsfReader().read(path))
+    said = " ".join(logs.output)
+    reported = sum(map(int, re.findall(r"(\d+) (?:commands|say)", said)))
+    kept = sum(len(episode.steps) for episode in episodes)
+    unreported = sum(line in SAID for line in lines) + 1 - kept - reported
+    # The starting place alone is kept without a word.
+    assert unreported == 0 or (unreported == 1 and "(move 1 2)" in lines and "left out" not in said)
 
 
 def test_the_basic_percept_is_ball_and_goals(read):

@@ -1,13 +1,18 @@
 import gzip
+import json
+import logging
 import re
 from contextlib import suppress
+from unittest import TestCase
 
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import brain
-from brain.clients.rcss_bridge.logs.timing import ages_of_sees
+from brain.clients.rcss_bridge.logs.states import notation_of
+from brain.clients.rcss_bridge.logs.timing import ages_of_sees, scheduled_sees
 from brain.clients.rcss_bridge.senses import BASIC_FEATURES
 from tests.clients.rcss_bridge.helpers import CAPTURES, ODD_WORDS, conversation
 
@@ -89,6 +94,46 @@ def test_a_binary_log_and_a_missing_command_log_are_named(tmp_path):
     (tmp_path / "match.rcl").unlink()
     with pytest.raises(brain.TraceError, match=r"match\.rcl, which is missing"):
         brain.read(tmp_path)
+
+
+def test_a_log_in_json_reads_as_in_text(tmp_path):
+    lines = STATES.splitlines()
+    text = notation_of(lines, GAME_LOG)
+    entries = [{"version": "19.0.0"}, {"team": {"l": {"name": "Alpha"}, "r": {"name": "Beta"}}}]
+    for line in filter(text.show.match, lines):
+        time = int(line.split()[1])
+        entries.append({"show": {"time": time, **msgspec.to_builtins(text.state(line))}})
+    states = ",\n".join(json.dumps(entry, separators=(",", ":")) for entry in entries)
+    episodes = read(tmp_path, f"[\n{states}\n]")
+    assert [e.steps for e in episodes] == [e.steps for e in brain.read(GAME_LOG)]
+
+
+def test_a_real_log_in_json_gives_each_player_its_place(data):
+    episodes = brain.read(data / "soccer/helios/json-log")
+    assert (len(episodes), episodes[0].meta["start_1"]) == (11, [-49, 0])
+
+
+def test_an_older_json_log_and_a_lone_command_log_are_named(tmp_path):
+    with pytest.raises(brain.TraceError, match="JSON, but not as rcssserver 19"):
+        read(tmp_path, 'ULG6\n[\n{"type":"header","version":"17.0.1"}\n]')
+    (tmp_path / "match.rcg").unlink()
+    with pytest.raises(brain.TraceError, match=r"match\.rcg, which is missing"):
+        brain.read(tmp_path / "match.rcl")
+
+
+@settings(max_examples=10)
+@given(st.lists(st.sampled_from(["(dash 5)", "(kick)", "(move 1 1)", "(sense_body)"]), max_size=3))
+def test_every_command_is_kept_or_reported(tmp_path_factory, more):
+    commands = re.sub(r"(?m)(Recv .*\))$", rf"\1{''.join(more)}(turn 1)", COMMANDS)
+    with TestCase().assertLogs("brain.clients", logging.INFO) as logs:
+        episodes = read(tmp_path_factory.mktemp("logs"), commands=commands)
+    left_out = int(re.search(r"left out (\d+) commands", " ".join(logs.output))[1])
+    sent = re.findall(r"\((?:dash|turn|kick|move)\b", commands)
+    assert sum(len(episode.steps) for episode in episodes) + left_out == len(sent)
+
+
+def test_synchronous_sees_follow_the_views_width():
+    assert scheduled_sees(dict(enumerate([1, 3, 3, 3, 2, 2, 2, 1, 1]))) == {0, 3, 5, 7, 8}
 
 
 @settings(max_examples=25)

@@ -12,6 +12,7 @@ import pytest
 import brain
 from brain import LocalAgent
 from brain.clients.rcss_bridge import network
+from brain.clients.rcss_bridge.matches.rcssserver import free_ports
 from brain.clients.rcss_bridge.proxy.relay import MOST_LINKS, Proxy
 from tests.clients.rcss_bridge.helpers import JUNK, PATIENCE, Socket, body, meanwhile, see
 
@@ -140,3 +141,24 @@ def test_a_busy_port_and_a_loop_are_refused(sockets, door):
         Proxy(sockets().address, door.address, LocalAgent(), None)
     with pytest.raises(brain.SettingError, match="the same port"):
         Proxy(door.address, door.address, LocalAgent(), None)
+
+
+def test_a_coach_is_passed_on_to_its_own_port_and_is_not_recorded(sockets):
+    def door_and_coaches_door():
+        port, _, coach_port = free_ports(3)
+        return ("127.0.0.1", port), ("127.0.0.1", coach_port)
+
+    stop = Event()
+    server, coaches = door_and_coaches_door()
+    with Socket(coaches) as door, Socket(server):
+        listen, entrance = door_and_coaches_door()
+        with (
+            closing(Proxy(listen, server, LocalAgent(), None)) as proxy,
+            meanwhile(lambda: proxy.run(stop.is_set)),
+        ):
+            try:
+                coach, line = join(sockets, entrance, door)
+                through(coach, line, "(change_player_type 2 5)")
+            finally:
+                stop.set()
+    assert proxy.tally.players == []
