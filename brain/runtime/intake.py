@@ -43,9 +43,7 @@ class Intake:
 
     def admit(self, seen: Situation) -> tuple[Situation, Percept | None]:
         """The situation in the model's spelling, and the words in it that training never showed."""
-        if self._schema is None:  # a user's code may scribble on it, and a trace must not show that
-            seen = Situation({**seen.percept}, seen.legal, seen.options)
-        elif seen.legal and not seen.options:
+        if seen.legal and not seen.options and self._schema:
             self._refuse_mask(seen.legal, self._schema)
         percept = seen.percept
         for name, types, words in self._usual:

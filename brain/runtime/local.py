@@ -68,7 +68,7 @@ class LocalEpisode(LiveEpisode):
         policy = self._policy
         if policy is None:
             raise PolicyError("there is no model or expert to ask: this agent only records.")
-        seen, unseen = self._admit(turn.seen)
+        seen, unseen = self._admit(_copied(turn.seen) if self.listener else turn.seen)
         memory = self._memory if self.correction is UNSET else self._corrected_memory()
         decision = decide(policy, memory, seen)
         if turn.actions is not None:
@@ -85,7 +85,7 @@ class LocalEpisode(LiveEpisode):
     def follow(self, turn: Turn, action: Action | None, by: Actor) -> None:
         """Move past a step that was decided elsewhere."""
         self._latest_counts = False
-        seen, _ = self._admit(turn.seen)
+        seen, _ = self._admit(_copied(turn.seen) if self.listener else turn.seen)
         self._take(turn, seen, self._corrected_memory(), action, by)
 
     def took(self, action: Action | None) -> None:
@@ -123,3 +123,8 @@ class LocalEpisode(LiveEpisode):
         self._memory, self._latest = after, (memory, seen, action)
         self.correction, self._latest_counts = UNSET, True
         self.steps += 1
+
+
+def _copied(seen: Situation) -> Situation:
+    """For a policy, which may scribble on its percept. The trace must not show that."""
+    return Situation({**seen.percept}, seen.legal, seen.options)
