@@ -3,16 +3,19 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from math import ceil
 from typing import overload
 
 from brain import plugins
 from brain.core.columns import ColumnSteps
 from brain.core.episode import Episode, Meta, Step
 from brain.core.errors import TraceError
+from brain.core.fingerprint import fingerprint
 from brain.core.model import AnyModel, Origin
 
 FEW_EXAMPLES = 10
+MOST_FINGERPRINTS = 1000
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +31,11 @@ def train(
     episodes = list(episodes)
     plugins.learner(learner, settings)  # a misspelt setting should not wait for the counting
     _warn_of_rare_actions(count_lessons(episodes))
-    return fit(episodes, learner, settings, seed=seed)
+    model = fit(episodes, learner, settings, seed=seed)
+    sample = episodes[:: ceil(len(episodes) / MOST_FINGERPRINTS)]
+    fingerprints = sorted(set(filter(None, map(fingerprint, sample))))
+    model.origin = replace(model.origin, fingerprints=tuple(fingerprints))
+    return model
 
 
 def fit(

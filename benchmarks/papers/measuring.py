@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean, pstdev
 
 import brain
 from benchmarks.papers.tables import ACCURACY, MACRO_F1, Column, Row
@@ -61,9 +62,7 @@ class Bench:
 
 
 def _figure(result: Result, measure: str) -> tuple[float, float]:
-    if measure == ACCURACY:
-        return result.accuracy, result.accuracy_deviation
-    if measure == MACRO_F1:
-        return result.macro_f1, result.macro_f1_deviation
-    score = result.per_action[measure]
-    return score.f1, score.f1_deviation
+    """The papers give the mean over folds, whatever their sizes."""
+    by_fold = {ACCURACY: result.fold_accuracies, MACRO_F1: result.fold_macro_f1s}
+    figures = by_fold.get(measure) or result.per_action[measure].fold_f1s
+    return fmean(figures), pstdev(figures)

@@ -10,6 +10,7 @@ from brain.cli.reading import read_traces
 from brain.core.errors import SettingError
 from brain.evaluation.evaluate import evaluate
 from brain.evaluation.folds import MOST_FOLDS
+from brain.reports import saving
 from brain.runtime.sources import open_policy
 
 log = logging.getLogger(__name__)
@@ -59,8 +60,8 @@ def command(
     """
     if as_json and as_csv:
         raise SettingError("--json and --csv both print the result. Choose one.")
-    if report and report.suffix.lower() not in (".html", ".htm"):
-        raise SettingError(f"{report}: a report is a web page. Give it a name that ends in .html.")
+    if report:
+        saving.check_page_destination(report, "--report")
     policy = open_policy(model) if model else None
     episodes = read_traces(traces, reading)
     evaluation = evaluate(
@@ -72,6 +73,11 @@ def command(
         baselines=baselines,
         **running,
     )
+    if report:  # before printing, which ends the command if the reader of a pipe has gone
+        from brain.reports.evaluation_page import report_page
+
+        saving.save(report_page(evaluation, episodes, policy, **running), report)
+        log.info("Wrote %s.", report)
     if as_json:
         options.print_json(evaluation.to_data())
     else:
@@ -81,10 +87,3 @@ def command(
             click.echo(comparison.as_csv(evaluation), nl=False)
         else:
             show(*comparison.tables(evaluation))
-    if report:
-        from brain.reports.evaluation_page import report_page
-
-        page = report_page(evaluation, episodes, policy, **running)
-        report.parent.mkdir(parents=True, exist_ok=True)
-        report.write_text(page, encoding="utf-8")
-        log.info("Wrote %s.", report)

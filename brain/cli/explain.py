@@ -6,7 +6,7 @@ import click
 
 from brain.cli import options
 from brain.core.errors import SettingError
-from brain.reports import diagram
+from brain.reports import diagram, saving
 from brain.storage import modelfile
 
 log = logging.getLogger(__name__)
@@ -34,17 +34,18 @@ def command(path: Path, svg: Path | None, bif: Path | None, as_json: bool) -> No
     if svg:
         if not explanation.diagrams:
             raise SettingError(f"{path} has no states to draw. Leave out --svg.")
-        files[_checked(svg, ".svg")] = diagram.svg(*explanation.diagrams)
+        saving.check_destination(svg, "--svg")
+        files[svg] = saving.SVG_MARK + diagram.svg(*explanation.diagrams)
     if bif:
         if not hasattr(model, "to_bif"):
             raise SettingError(
                 f"{path} is a model of {learner}, which BIF cannot hold. "
                 "Train one with --learner bn, naive-bayes, indicator or dbn."
             )
-        files[_checked(bif, ".bif")] = model.to_bif()
+        saving.check_destination(bif, "--bif")
+        files[bif] = saving.BIF_MARK + model.to_bif()
     for file, contents in files.items():
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(contents, encoding="utf-8")
+        saving.save(contents, file)
         log.info("Wrote %s.", file)
     if as_json:
         about = {"learner": learner, "features": model.features, "actions": model.schema.actions}
@@ -52,10 +53,3 @@ def command(path: Path, svg: Path | None, bif: Path | None, as_json: bool) -> No
     else:
         drawn = [line for each in explanation.diagrams for line in diagram.text(each)]
         click.echo("\n".join([*explanation.lines, *drawn]))
-
-
-def _checked(file: Path, suffix: str) -> Path:
-    """A slip of the hand must not cost a model or a trace."""
-    if file.is_file() and file.suffix.lower() != suffix:
-        raise SettingError(f"{file} exists and does not end in {suffix}. Name another file.")
-    return file

@@ -1,6 +1,9 @@
 import logging
 import shlex
+import shutil
+import textwrap
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
@@ -8,6 +11,8 @@ import click
 from brain import plugins
 from brain.cli import options
 from brain.cli.reading import read_traces
+from brain.evaluation.candidates import Candidate
+from brain.evaluation.rehearsal import rehearsing
 from brain.storage import modelfile
 from brain.support.phrases import counted
 from brain.training import train
@@ -24,6 +29,7 @@ log = logging.getLogger(__name__)
 @options.settings
 @options.reading
 @options.seed
+@click.option("--verdict/--no-verdict", default=True, help="Test a copy on held-out steps.")
 def command(
     traces: tuple[Path, ...],
     output: Path,
@@ -31,8 +37,9 @@ def command(
     settings: dict[str, str],
     reading: dict[str, str],
     seed: int,
+    verdict: bool,
 ) -> None:
-    """Train a model on TRACES, which are files or folders.
+    """Train a model on TRACES, which are files or folders, and say how good it is.
 
     \b
     Example:
@@ -49,12 +56,18 @@ def command(
     size = f"{counted(steps, 'step')} in {counted(len(episodes), 'episode')}"
     log.info("Training %s on %s.", learner, size)
     started = time.perf_counter()
-    model = train(episodes, learner, settings, seed=seed)
-    modelfile.save(model, output)
-    click.echo(
-        f"Wrote {output} in {time.perf_counter() - started:.1f} s: {learner}, "
-        f"using {len(model.features)} of {counted(len(model.schema.features), 'feature')}, "
-        f"with {counted(len(model.schema.actions), 'action')}."
-    )
+    candidate = Candidate(learner, settings)
+    with rehearsing(episodes, candidate, seed) if verdict else nullcontext() as judge:
+        model = train(episodes, learner, settings, seed=seed)
+        modelfile.save(model, output)
+        click.echo(
+            f"Wrote {output} in {time.perf_counter() - started:.1f} s: {learner}, "
+            f"using {len(model.features)} of {counted(len(model.schema.features), 'feature')}, "
+            f"with {counted(len(model.schema.actions), 'action')}."
+        )
+        if judge and (judged := judge(model)):
+            width = min(100, shutil.get_terminal_size().columns)
+            for line in judged.lines():
+                click.echo(textwrap.fill(line, width, subsequent_indent="  "))
     typed = shlex.quote(str(output))
     log.info("Next: brain explain %s, or brain serve --model %s", typed, typed)

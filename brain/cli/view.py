@@ -9,6 +9,7 @@ from brain.cli import options
 from brain.cli.reading import read_traces
 from brain.core.episode import Episode
 from brain.core.errors import SettingError
+from brain.reports import saving
 from brain.reports.replay_page import replay_page
 from brain.runtime.sources import open_policy
 from brain.support.phrases import counted, some_of
@@ -48,24 +49,14 @@ def command(
       brain view match.jsonl --model krislet.pkl -o replay.html
     """
     name = traces[0].resolve().name
-    output = output or _free_name(name.partition(".")[0] or "replay")
-    if output.suffix.lower() not in (".html", ".htm"):
-        raise SettingError(f"{output}: a replay is a web page. Give it a name that ends in .html.")
+    output = output or Path(f"{name.partition('.')[0] or 'replay'}.html")
+    saving.check_page_destination(output, "-o")
     policy = open_policy(model) if model else None
     episodes = read_traces(traces, reading)
     chosen = [episode for each in wanted for episode in _called(each, episodes)]
     page = replay_page(_drawn_by(client, chosen or episodes), policy, title=name)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    output.write_text(page, encoding="utf-8", errors="replace")
+    saving.save(page, output)
     click.echo(f"Wrote {output}. Open {output.resolve().as_uri()}")
-
-
-def _free_name(stem: str) -> Path:
-    """A page that we wrote may be written again, but not one of the user's own."""
-    path = Path(f"{stem}.html")
-    if path.is_file() and b'name="generator" content="brain"' not in path.read_bytes()[:1000]:
-        raise SettingError(f"{path} exists and is not a replay. Name the page with -o.")
-    return path
 
 
 def _drawn_by(client: str | None, episodes: list[Episode]) -> list[Episode]:

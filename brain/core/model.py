@@ -24,6 +24,8 @@ class Origin:
     """What the metas of its episodes agree on."""
     checksum: str = ""
     """Of the file that it was loaded from."""
+    fingerprints: tuple[bytes, ...] = ()
+    """Of the episodes that it was trained on, or of a sample where they were very many."""
 
 
 class Model[Memory](ABC):

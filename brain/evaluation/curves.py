@@ -7,7 +7,7 @@ from statistics import fmean
 from brain.core.episode import Episode
 from brain.evaluation.candidates import Candidate
 from brain.evaluation.evaluate import cross_validate
-from brain.evaluation.folds import split
+from brain.evaluation.folds import count_steps, first_steps, split
 from brain.evaluation.measures import Result
 
 SHARES = (1 / 27, 1 / 9, 1 / 3, 1)
@@ -17,7 +17,7 @@ FOLDS = 3
 @dataclass(frozen=True)
 class Point:
     steps: int
-    accuracy: float
+    agreement: float
     macro_f1: float
 
 
@@ -40,25 +40,18 @@ def learning_curves(
     whole = split(episodes, FOLDS).folds
     points: dict[str, list[Point]] = {}
     for share in SHARES:
-        folds = [replace(fold, training=_first(fold.training, share)) for fold in whole]
+        folds = [
+            replace(
+                fold, training=first_steps(fold.training, round(share * count_steps(fold.training)))
+            )
+            for fold in whole
+        ]
         if not all(any(list(each.lessons()) for each in fold.training) for fold in folds):
             continue
-        steps = round(fmean(sum(len(each.steps) for each in fold.training) for fold in folds))
+        steps = round(fmean(count_steps(fold.training) for fold in folds))
         for result in cross_validate(
             compared, folds, (), seed=seed, jobs=jobs, scheduler=scheduler
         ):
-            point = Point(steps, result.accuracy, result.macro_f1)
+            point = Point(steps, result.agreement, result.macro_f1)
             points.setdefault(result.label, []).append(point)
     return [Curve(label, found) for label, found in points.items()]
-
-
-def _first(episodes: Sequence[Episode], share: float) -> list[Episode]:
-    wanted = round(share * sum(len(episode.steps) for episode in episodes))
-    kept = []
-    for episode in episodes:
-        if wanted <= 0:
-            break
-        whole = len(episode.steps) <= wanted
-        kept.append(episode if whole else replace(episode, steps=episode.steps[:wanted]))
-        wanted -= len(episode.steps)
-    return kept

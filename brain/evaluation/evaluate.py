@@ -6,6 +6,8 @@ from dataclasses import replace
 
 from brain.core.episode import Episode
 from brain.core.errors import BrainError, SettingError, TraceError
+from brain.core.fingerprint import recognised
+from brain.core.model import Model
 from brain.core.policy import AnyPolicy
 from brain.evaluation import candidates, trials
 from brain.evaluation.candidates import Candidate
@@ -57,12 +59,19 @@ def evaluate(
         return Evaluation(results, chosen.held_out, len(chosen.folds))
 
     results = [_score(model, episodes, seed)]
+    seen = recognised(episodes, model.origin.fingerprints) if isinstance(model, Model) else []
+    if seen:
+        log.warning(
+            "the model has seen these steps: it was trained on %s of the episodes, so its figures "
+            "flatter it. Score it on new traces, or leave out --model to cross-validate.",
+            "all" if len(seen) == len(episodes) else f"at least {len(seen):,}",
+        )
     try:
         # Two halves, since baselines should not cost many times what was asked for.
         results += compare(beside, split(episodes, 2).folds)
     except TraceError as error:
         log.info("No baselines: %s", error)
-    return Evaluation(results, "nothing", 1)
+    return Evaluation(results, "nothing", 1, len(seen))
 
 
 def cross_validate(
@@ -76,11 +85,11 @@ def cross_validate(
 ) -> list[Result]:
     """A candidate that refuses the data is left out with a warning, unless it is required."""
     planned = [trials.Trial(each, fold, seed) for each in compared for fold in range(len(folds))]
-    verdicts = iter(trials.run(planned, folds, jobs=jobs, scheduler=scheduler))
+    outcomes = iter(trials.run(planned, folds, jobs=jobs, scheduler=scheduler))
     results = []
     for candidate in compared:
-        own = [next(verdicts) for _ in folds]
-        refusal = next((verdict for verdict in own if isinstance(verdict, BrainError)), None)
+        own = [next(outcomes) for _ in folds]
+        refusal = next((outcome for outcome in own if isinstance(outcome, BrainError)), None)
         if refusal is None:
             results.append(summarise(candidate, [each for each in own if isinstance(each, Tally)]))
         elif candidate in required:

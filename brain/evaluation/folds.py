@@ -1,11 +1,13 @@
 """Splitting episodes so that nothing a fold tests on is in its training."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from brain.core.episode import Episode
 from brain.core.errors import TraceError
+from brain.core.fingerprint import actions_digest, fingerprint
 
 MOST_FOLDS = 10
 MOST_BLOCKS = 5
@@ -27,29 +29,53 @@ class Split:
 
 
 def split(episodes: Sequence[Episode], most: int = MOST_FOLDS) -> Split:
-    """Hold out whole files; else whole episodes; else blocks in time. No group is ever split."""
-    episodes = [episode for episode in episodes if any(True for _ in episode.lessons())]
-    if len(episodes) == 1:
-        return Split("blocks in time", _blocks(episodes[0], min(most, MOST_BLOCKS)))
+    """Hold out whole files; else whole episodes; else blocks in time.
 
-    files = _joined(episodes, lambda place: episodes[place].source)
+    No group is ever split, and nor are the copies of an episode.
+    """
+    episodes = [episode for episode in episodes if any(True for _ in episode.lessons())]
+    repeated = {key for key, n in Counter(map(actions_digest, episodes)).items() if n > 1}
+    prints = [fingerprint(episode, repeated) for episode in episodes]
+    if len(episodes) == 1 or (prints[0] and len(set(prints)) == 1):
+        longest = max(episodes, key=lambda episode: len(episode.steps))
+        return Split("blocks in time", _blocks(longest, min(most, MOST_BLOCKS)))
+
+    ties = [(episode.group, key) for episode, key in zip(episodes, prints, strict=True)]
+    files = _joined(ties, lambda place: episodes[place].source)
     # Groups that span files can chain most of them together, leaving nothing to train on.
     chained = len(files) < len({episode.source for episode in episodes})
     if len(files) > 1 and not (chained and 2 * max(map(len, files)) > len(episodes)):
         return Split("whole files", _dealt(episodes, files, most))
 
-    units = _joined(episodes, lambda place: place)
+    units = _joined(ties, lambda place: place)
     if len(units) == 1:
         raise TraceError(
             f"all episodes are in one group, {episodes[0].group!r}, so none can be held out. "
             "Add traces of another group, or evaluate a trained model with --model."
         )
-    held_out = "whole episodes" if len(units) == len(episodes) else "whole groups"
-    return Split(held_out, _dealt(episodes, units, most))
+    grouped = len(units) < len(episodes) and any(episode.group for episode in episodes)
+    return Split("whole groups" if grouped else "whole episodes", _dealt(episodes, units, most))
 
 
-def _joined(episodes: Sequence[Episode], unit_of: Callable[[int], Hashable]) -> list[list[int]]:
-    """The episodes' places, gathered where they share a unit or a group (union-find)."""
+def first_steps(episodes: Sequence[Episode], wanted: int) -> list[Episode]:
+    kept = []
+    for episode in episodes:
+        if wanted <= 0:
+            break
+        whole = len(episode.steps) <= wanted
+        kept.append(episode if whole else replace(episode, steps=episode.steps[:wanted]))
+        wanted -= len(episode.steps)
+    return kept
+
+
+def count_steps(episodes: Sequence[Episode]) -> int:
+    return sum(len(episode.steps) for episode in episodes)
+
+
+def _joined(
+    ties: Sequence[tuple[Hashable, ...]], unit_of: Callable[[int], Hashable]
+) -> list[list[int]]:
+    """The episodes' places, gathered where they share a unit or a tie (union-find)."""
     leaders: dict[Hashable, Hashable] = {}
 
     def leader(key: Hashable) -> Hashable:
@@ -58,11 +84,12 @@ def _joined(episodes: Sequence[Episode], unit_of: Callable[[int], Hashable]) -> 
             key = above
         return key
 
-    for place, episode in enumerate(episodes):
-        if episode.group is not None:
-            leaders[leader(unit_of(place))] = leader(("group", episode.group))
+    for place, own in enumerate(ties):
+        for tie in own:
+            if tie is not None:
+                leaders[leader(unit_of(place))] = leader(("tie", tie))
     units: dict[Hashable, list[int]] = {}
-    for place in range(len(episodes)):
+    for place in range(len(ties)):
         units.setdefault(leader(unit_of(place)), []).append(place)
     return list(units.values())
 

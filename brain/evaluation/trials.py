@@ -8,7 +8,7 @@ from time import perf_counter
 
 from brain.core.errors import BrainError, SettingError
 from brain.evaluation.candidates import Candidate
-from brain.evaluation.folds import Fold
+from brain.evaluation.folds import Fold, count_steps
 from brain.evaluation.tally import Tally, tally
 from brain.support import progress
 from brain.training import fit
@@ -27,19 +27,19 @@ class Trial:
     seed: int
 
 
-Verdict = Tally | BrainError
+type Outcome = Tally | BrainError
 """A learner that refuses the data must not cost the others their results."""
 
 
 def run(
     trials: Sequence[Trial], folds: Sequence[Fold], *, jobs: int | None, scheduler: str | None
-) -> list[Verdict]:
-    """The verdicts in the order of the trials. Where they ran makes no difference to them."""
-    verdicts = _on_cluster(trials, folds, scheduler) if scheduler else _here(trials, folds, jobs)
-    return list(progress.track(verdicts, "Evaluating", len(trials)))
+) -> list[Outcome]:
+    """The outcomes in the order of the trials. Where they ran makes no difference to them."""
+    outcomes = _on_cluster(trials, folds, scheduler) if scheduler else _here(trials, folds, jobs)
+    return list(progress.track(outcomes, "Evaluating", len(trials)))
 
 
-def _judge(trial: Trial, folds: Sequence[Fold]) -> Verdict:
+def _judge(trial: Trial, folds: Sequence[Fold]) -> Outcome:
     fold, candidate = folds[trial.fold], trial.candidate
     try:
         started = perf_counter()
@@ -52,9 +52,9 @@ def _judge(trial: Trial, folds: Sequence[Fold]) -> Verdict:
     return counts
 
 
-def _here(trials: Sequence[Trial], folds: Sequence[Fold], jobs: int | None) -> Iterator[Verdict]:
+def _here(trials: Sequence[Trial], folds: Sequence[Fold], jobs: int | None) -> Iterator[Outcome]:
     waiting = list(trials)
-    small = sum(len(episode.steps) for episode in folds[0].training) < _SMALL_STEPS
+    small = count_steps(folds[0].training) < _SMALL_STEPS
     patience = _SMALL_SECONDS if small and jobs is None else 0.0
     while waiting and (jobs == 1 or len(waiting) == 1 or patience > 0):
         trial, started = waiting.pop(0), perf_counter()
@@ -69,7 +69,7 @@ def _here(trials: Sequence[Trial], folds: Sequence[Fold], jobs: int | None) -> I
         yield from workers(delayed(_judge_packed)(trial, packed) for trial in waiting)
 
 
-def _on_cluster(trials: Sequence[Trial], folds: Sequence[Fold], address: str) -> Iterator[Verdict]:
+def _on_cluster(trials: Sequence[Trial], folds: Sequence[Fold], address: str) -> Iterator[Outcome]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -94,7 +94,7 @@ def _on_cluster(trials: Sequence[Trial], folds: Sequence[Fold], address: str) ->
             ) from error
 
 
-def _judge_packed(trial: Trial, packed: bytes) -> Verdict:
+def _judge_packed(trial: Trial, packed: bytes) -> Outcome:
     return _judge(trial, _unpacked(packed))
 
 

@@ -8,21 +8,40 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
+from brain.evaluation.agreement import ParamScore
 from brain.evaluation.measures import Evaluation, Result
+from brain.support.phrases import counted
 
 MOST_ACTIONS = 12
 """A table of more is too wide to read, and JSON, CSV and the page hold them all."""
 
 
 def tables(evaluation: Evaluation) -> Iterator[Table]:
-    results = evaluation.results
+    results = evaluation.ranked
     yield _overview(evaluation)
-    yield _by_action(results)
+    yield _details(evaluation)
+    if len(results[0].per_action) > 1:
+        yield _by_action(results)
+    if results[0].per_param:
+        yield _by_param(results)
     if results[0].per_tag:
         yield _by_tag(results)
-    best = max((each for each in results if not each.baseline), key=lambda each: each.accuracy)
-    if len(_actions_in(best)) <= MOST_ACTIONS:
-        yield _confusion(best)
+    if 1 < len(actions_in(evaluation.best)) <= MOST_ACTIONS:
+        yield _confusion(evaluation.best)
+
+
+def method(evaluation: Evaluation) -> str:
+    steps = counted(evaluation.results[0].steps, "step")
+    if evaluation.folds > 1:
+        return f"{steps}, {evaluation.folds} folds, holding out {evaluation.held_out}"
+    if evaluation.seen_episodes:
+        seen = counted(evaluation.seen_episodes, "episode")
+        return f"{steps}, not held out: the model has seen {seen} in training"
+    return steps
+
+
+def figure(value: float | None, style: str = ".4f") -> str:
+    return "" if value is None else format(value, style)
 
 
 def plain_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
@@ -44,30 +63,57 @@ def plain_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
 
 
 def _overview(evaluation: Evaluation) -> Table:
-    def spread(mean: float, deviation: float) -> str:
-        return f"{mean:.4f} ±{deviation:.3f}" if evaluation.folds > 1 else f"{mean:.4f}"
-
-    steps = f"{evaluation.results[0].steps:,} steps"
-    method = f", {evaluation.folds} folds, holding out {evaluation.held_out}"
     table = plain_table(
-        steps + (method if evaluation.folds > 1 else ""),
+        method(evaluation),
+        ["learner", "agreement", "at changes", "self-fed", "episodes repeated"],
+        (
+            [
+                _name(result),
+                figure(result.agreement),
+                figure(result.change_accuracy),
+                figure(result.self_fed_agreement),
+                f"{result.episodes_repeated:,} of {result.episodes:,}",
+            ]
+            for result in evaluation.ranked
+        ),
+    )
+    if any(result.baseline for result in evaluation.results):
+        table.caption, table.caption_justify = "* baseline; tree has no memory", "left"
+    return table
+
+
+def _details(evaluation: Evaluation) -> Table:
+    def spread(value: float, deviation: float) -> str:
+        return f"{value:.4f} ±{deviation:.3f}" if evaluation.folds > 1 else f"{value:.4f}"
+
+    return plain_table(
+        "In detail",
         ["learner", "accuracy", "macro F1", "exact", "log-loss", "fit s", "step µs"],
         (
             [
                 _name(result),
                 spread(result.accuracy, result.accuracy_deviation),
                 spread(result.macro_f1, result.macro_f1_deviation),
-                f"{result.exact:.4f}",
-                "" if result.log_loss is None else f"{result.log_loss:.3f}",
-                "" if result.fit_seconds is None else f"{result.fit_seconds:.2f}",
-                f"{result.decision_microseconds:.1f}",
+                figure(result.exact),
+                figure(result.log_loss, ".3f"),
+                figure(result.fit_seconds, ".2f"),
+                figure(result.decision_microseconds, ".1f"),
             ]
-            for result in evaluation.results
+            for result in evaluation.ranked
         ),
     )
-    if any(result.baseline for result in evaluation.results):
-        table.caption, table.caption_justify = "* baseline; tree has no memory", "left"
-    return table
+
+
+def _by_param(results: Sequence[Result]) -> Table:
+    def beside_constant(score: ParamScore) -> str:
+        return f"{figure(score.error, '.3g') or '-'} ({score.constant_error:.3g})"
+
+    rows = (
+        [name, *(beside_constant(result.per_param[name]) for result in results)]
+        for name in results[0].per_param
+    )
+    title = "Error by parameter (and that of the best constant)"
+    return plain_table(title, ["parameter", *map(_name, results)], rows)
 
 
 def _by_action(results: Sequence[Result]) -> Table:
@@ -93,7 +139,7 @@ def _by_tag(results: Sequence[Result]) -> Table:
 
 
 def _confusion(result: Result) -> Table:
-    names = _actions_in(result)
+    names = actions_in(result)
     rows = (
         [truth, *(f"{answers[name]:,}" if name in answers else "·" for name in names)]
         for truth, answers in result.confusion.items()
@@ -101,7 +147,7 @@ def _confusion(result: Result) -> Table:
     return plain_table(f"What {result.label} answered", ["expert", *names], rows)
 
 
-def _actions_in(result: Result) -> list[str]:
+def actions_in(result: Result) -> list[str]:
     return sorted(set(result.confusion).union(*result.confusion.values()))
 
 
@@ -120,6 +166,11 @@ _FIGURES = (
     "decision_microseconds",
     "steps",
     "baseline",
+    "agreement",
+    "change_accuracy",
+    "self_fed_agreement",
+    "episodes",
+    "episodes_repeated",
 )
 
 
@@ -127,8 +178,9 @@ def as_csv(evaluation: Evaluation) -> str:
     """A row for each learner. A user's name never starts a cell, so none can be a formula."""
     rows = [
         {"learner": result.learner, "label": result.label}
-        | {figure: getattr(result, figure) for figure in _FIGURES}
+        | {key: getattr(result, key) for key in _FIGURES}
         | {f"f1:{name}": score.f1 for name, score in result.per_action.items()}
+        | {f"error:{name}": score.error for name, score in result.per_param.items()}
         | {
             f"accuracy:{key}={value}": score.accuracy
             for key, scores in result.per_tag.items()

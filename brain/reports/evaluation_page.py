@@ -52,7 +52,7 @@ def evaluation_page(
         matrices=[_matrix(result) for result in results],
         charts={
             title: _chart(curves, measure)
-            for title, measure in (("Accuracy", "accuracy"), ("Macro F1", "macro_f1"))
+            for title, measure in (("Agreement", "agreement"), ("Macro F1", "macro_f1"))
             if curves
         },
         explanations={

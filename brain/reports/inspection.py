@@ -32,9 +32,10 @@ def inspect(episodes: Sequence[Episode]) -> dict[str, Any]:
     dataset = Dataset.of(episodes)
     lengths = [len(episode.steps) for episode in episodes]
     names, by_models, with_options = _survey(episodes)
-    features = {name: _never_observed() for name in sorted(names)}
-    for feature, column in zip(dataset.schema.features, dataset.values.T, strict=True):
-        features[feature.name] = _feature(feature, column)
+    # A data set leaves out what is seldom observed, or never recurs.
+    features = {n: {"kind": None, "unobserved": 1 - names[n] / len(dataset)} for n in sorted(names)}
+    for feature, column in zip(dataset.schema.features, dataset.columns, strict=True):
+        features[feature.name] = _feature(feature, column.astype(np.float64))
     # Where options are described, the percept alone says too little for the probe.
     probe = None if with_options else probe_memory(dataset)
     return {
@@ -53,23 +54,22 @@ def inspect(episodes: Sequence[Episode]) -> dict[str, Any]:
     }
 
 
-def _survey(episodes: Sequence[Episode]) -> tuple[set[str], Counter[str], bool]:
-    """What a dataset leaves out: features never observed, what models did, and options."""
-    names, by_models, with_options = set[str](), Counter[str](), False
+def _survey(episodes: Sequence[Episode]) -> tuple[Counter[str], Counter[str], bool]:
+    """How often each feature is observed, what models did, and whether there are options."""
+    names, by_models, with_options = Counter[str](), Counter[str](), False
     for episode in track(episodes, "Counting"):
         if isinstance(episode.steps, ColumnSteps):
-            names.update(episode.steps.features)
+            for name, column in episode.steps.features.items():
+                unobserved = np.equal(column, None) if column.dtype == object else column != column  # type: ignore[call-overload]
+                names[name] += len(column) - int(unobserved.sum())
             continue
         for step in episode.steps:
-            names.update(step.seen.percept)
+            for name, value in step.seen.percept.items():
+                names[name] += value is not None
             with_options |= step.seen.options is not None
             if step.by == "model" and step.action:
                 by_models[step.action.name] += 1
     return names, by_models, with_options
-
-
-def _never_observed() -> dict[str, Any]:
-    return {"kind": None, "unobserved": 1.0}
 
 
 def _feature(feature: Feature, column: NDArray[np.float64]) -> dict[str, Any]:
@@ -130,7 +130,7 @@ def tables(found: Mapping[str, Any]) -> Iterator[RenderableType]:
         counts = some_of((f"{name} ({count:,})" for name, count in by_models.items()), 12)
         yield Text(f"Played by a model: {counts}.")
     if found["memory"]:
-        yield Text(_verdict(**found["memory"]))
+        yield Text(_memory(**found["memory"]))
 
 
 def _table(title: str, header: list[str], rows: list[list[str]]) -> RenderableType:
@@ -167,14 +167,16 @@ def _values(about: Mapping[str, Any]) -> str:
     return f"{about['min']:.6g} to {about['max']:.6g} (mean {about['mean']:.4g})"
 
 
-def _verdict(needs_memory: bool, accuracy_without: float, accuracy_with: float) -> str:
+def _memory(needs_memory: bool | None, accuracy_without: float, accuracy_with: float) -> str:
     figures = (
         f"the percept alone foretells {accuracy_without:.1%} of its actions, "
         f"and with the recent past {accuracy_with:.1%}."
     )
     if needs_memory:
         return f"The expert seems to need memory: {figures}"
-    verdict = f"The expert does not seem to need memory: {figures}"
-    if accuracy_without > 0.95:
-        return verdict
-    return f"{verdict} The rest may be chance, something not recorded, or a longer memory."
+    if needs_memory is None:
+        return (
+            f"This quick test cannot tell whether the expert needs memory: {figures} "
+            "`brain train` searches much further."
+        )
+    return "These steps need no memory: rules over the percept give every one of the actions."

@@ -63,6 +63,7 @@ def to_bytes(model: AnyModel) -> bytes:
         "learner": origin.learner,
         "settings": origin.settings,
         "meta": origin.meta,
+        "fingerprints": origin.fingerprints,
         "schema": model.schema.to_data(),
         "model": model.to_data(),
     }
@@ -82,7 +83,9 @@ def from_bytes(raw: bytes) -> AnyModel:
         learner = plugins.learner(contents["learner"], contents["settings"])
         model = learner.load(Schema.of_data(contents["schema"]), contents["model"])
         settings = asdict(learner)  # type: ignore[call-overload]
-        model.origin = Origin(contents["learner"], settings, {**contents["meta"]}, _checksum(body))
+        seen = tuple(each for each in contents.get("fingerprints", ()) if isinstance(each, bytes))
+        meta = {**contents["meta"]}
+        model.origin = Origin(contents["learner"], settings, meta, _checksum(body), seen)
     except (
         ValueError,
         TypeError,

@@ -101,3 +101,83 @@ def test_traces_that_a_model_played_teach_nothing():
 def test_a_setting_that_no_learner_has_is_named(cli, traces):
     refused = cli("evaluate", traces, "--learner", "knn", "--set", "depth=3", fails=True)
     assert "no chosen learner has a setting 'depth'" in refused.stderr
+
+
+def coin_flips(seed, steps=100):
+    dice = random.Random(seed)
+    return Episode(
+        [Step(Situation({"x": dice.random()}), Action(dice.choice("ab"))) for _ in range(steps)]
+    )
+
+
+def test_a_long_fold_weighs_more_than_a_short_one():
+    def run(name, steps):
+        return Episode([Step(Situation({}), Action(name))] * steps)
+
+    episodes = [run("a", 17), *(run("b", 3) for _ in range(9))]
+    (result,) = brain.evaluate(episodes, "majority", baselines=False, jobs=1).results
+    assert result.accuracy == result.exact == result.agreement == 27 / 44
+    assert result.per_action["b"].f1 == 2 * 27 / (27 + 44)
+    assert sum(result.fold_accuracies) == 9
+
+
+def test_copies_of_an_episode_share_a_fold_whatever_their_format(tmp_path):
+    episodes = [coin_flips(seed) for seed in range(3)]
+    brain.write(episodes, tmp_path / "all.jsonl")
+    for number, episode in enumerate(episodes):
+        brain.write([episode], tmp_path / f"{number}.csv")
+    for copies in (brain.read(tmp_path), episodes[:1] * 2):
+        evaluation = brain.evaluate(copies, "knn", settings={"k": 1}, baselines=False, jobs=1)
+        assert evaluation.results[0].accuracy < 0.62
+
+
+def test_short_episodes_that_recur_by_chance_are_no_copies():
+    episodes = [Episode([Step(Situation({"light": x}), Action(x))]) for x in "rg" * 20]
+    assert brain.evaluate(episodes, "naive-bayes", baselines=False, jobs=1).results[0].accuracy == 1
+
+
+def test_a_saved_model_knows_the_steps_that_it_has_seen(tmp_path, caplog):
+    brain.save(brain.train([coin_flips(0, 400), coin_flips(1)], "knn"), tmp_path / "a.brain")
+    model = brain.load(tmp_path / "a.brain")
+    assert not brain.evaluate([coin_flips(2)], model=model, baselines=False).seen_episodes
+    assert "has seen" not in caplog.text
+    continued = [coin_flips(0, 500), coin_flips(1), coin_flips(2)]
+    assert brain.evaluate(continued, model=model, baselines=False).seen_episodes == 2
+    assert "the model has seen these steps" in caplog.text
+
+
+def test_each_kind_of_parameter_is_measured_beside_the_best_constant():
+    def act(x, fire, gun):
+        return Action.trusted("act", {"x": x, "fire": fire, "gun": gun})
+
+    lessons = [act(0.0, True, "a"), act(1.0, True, "b"), act(2.0, True, "c"), act(9.0, False, "c")]
+    steps = [Step(Situation({}), each) for each in [*lessons, Action("rest", {"for": 1})]]
+    result = score(Reactive(lambda percept: act(0.0, False, "c")), steps)
+    assert {key: (each.error, each.constant_error) for key, each in result.per_param.items()} == {
+        "act.x": (3, 2.5),
+        "act.fire": (0.75, 0.25),
+        "act.gun": (0.5, 0.5),
+        "rest.for": (None, 0),
+    }
+    assert (result.accuracy, result.agreement) == (0.8, 0)
+
+
+class Copycat:
+    def begin(self, seed):
+        return Action("a")
+
+    def choose(self, memory, seen):
+        return Decision(memory)
+
+    def advance(self, memory, seen, taken):
+        return taken
+
+
+def test_a_clone_that_copies_the_last_action_is_found_out():
+    episodes = [
+        Episode([Step(Situation({}), Action(name)) for name in names])
+        for names in ("a" * 2 + "b" * 8, "a" * 10)
+    ]
+    (result,) = brain.evaluate(episodes, model=Copycat(), baselines=False).results
+    assert (result.agreement, result.change_accuracy, result.self_fed_agreement) == (0.95, 0, 0.6)
+    assert (result.episodes_repeated, result.episodes) == (1, 2)

@@ -20,13 +20,37 @@ def played(rule):
     ("rule", "needed"),
     [
         (lambda light, last, chance: light, False),
-        (lambda light, last, chance: chance.choice(["go", "stop"]), False),
+        (lambda light, last, chance: chance.choice(["go", "stop"]), None),
         (lambda light, last, chance: "go" if (light == "red") != (last == "go") else "stop", True),
     ],
     ids=["reactive", "random", "toggling"],
 )
 def test_it_tells_whether_the_expert_needs_memory(rule, needed):
     assert inspect(played(rule))["memory"]["needs_memory"] is needed
+
+
+def test_one_remembered_step_in_a_hundred_is_not_passed_over():
+    def run(cue):
+        middle = [Step(Situation({"see": "hall"}), Action("go"))] * 98
+        ends = (
+            Step(Situation({"see": cue}), Action("go")),
+            Step(Situation({"see": "fork"}), Action(cue)),
+        )
+        return Episode([ends[0], *middle, ends[1]])
+
+    assert inspect([run(cue) for cue in "abbabaab"])["memory"]["needs_memory"] is not False
+
+
+def test_memory_may_hide_in_the_size_of_a_parameter():
+    steps = [Step(Situation({"x": n % 2}), Action("push", {"force": n})) for n in range(200)]
+    assert inspect([Episode(steps)])["memory"]["needs_memory"] is not False
+
+
+def test_features_that_seldom_show_are_counted_without_a_column_each():
+    steps = [Step(Situation({f"enemy.e{n}": 0.5}), Action(f"m{n % 500}")) for n in range(2000)]
+    features = inspect([Episode(steps)])["features"]
+    assert len(features) == 2000
+    assert {about["unobserved"] for about in features.values()} == {1 - 1 / 2000}
 
 
 def test_it_describes_features_and_actions():

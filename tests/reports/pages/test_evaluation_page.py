@@ -9,7 +9,7 @@ from tests.reports.pages.samples import IMAGE, SCRIPT, corridor, hostile
 
 def test_the_report_has_the_comparison_curves_matrices_and_explanation(visit, tmp_path):
     trace, report = tmp_path / "a.jsonl", tmp_path / "report.html"
-    brain.write([corridor(60, name) for name in "abc"], trace)
+    brain.write([corridor(n, str(n)) for n in (56, 60, 64)], trace)
     options = ["--learner=naive-bayes", "--learner=majority", "--no-baselines", "--jobs=1"]
     done = CliRunner().invoke(evaluate.command, [str(trace), *options, "--report", report])
     assert done.exit_code == 0, done.output
