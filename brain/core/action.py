@@ -1,16 +1,19 @@
-"""Actions: a name, with optional numeric parameters."""
+"""Actions: a name, with optional parameters."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from math import isfinite
+from math import isfinite, nan
+from typing import Any
 
 from brain.core.errors import SchemaError
 from brain.core.percept import flatten
 
 MAX_NAME = 1000
 EXACT_WITHIN = 0.001
+
+type Param = float | bool | str
 
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0*")
 
@@ -20,7 +23,8 @@ class Action:
     """`Action("kick", {"power": 100, "direction": -12})`, checked when it is made."""
 
     name: str
-    params: Mapping[str, float]
+    params: Mapping[str, Any]
+    """Each a `Param`. A game knows which kind its own are."""
 
     def __init__(self, name: object, params: object = None) -> None:
         _set_name(self, action_name(name))
@@ -30,7 +34,7 @@ class Action:
         return hash((self.name, frozenset(self.params.items())))
 
     def __str__(self) -> str:
-        return " ".join([self.name, *(f"{key}={value:g}" for key, value in self.params.items())])
+        return " ".join([self.name, *(f"{key}={shown(x)}" for key, x in self.params.items())])
 
     @classmethod
     def of(cls, raw: object) -> Action:
@@ -44,7 +48,7 @@ class Action:
         return cls(raw)
 
     @classmethod
-    def trusted(cls, name: str, params: Mapping[str, float]) -> Action:
+    def trusted(cls, name: str, params: Mapping[str, Param]) -> Action:
         """Unchecked, and so quicker: for a name from a schema, with params known to be finite."""
         action = object.__new__(cls)
         _set_name(action, name)
@@ -55,7 +59,7 @@ class Action:
         """Whether the other has this name, and each parameter within `EXACT_WITHIN`."""
         if other is None or self.name != other.name or self.params.keys() != other.params.keys():
             return False
-        return all(abs(x - other.params[key]) <= EXACT_WITHIN for key, x in self.params.items())
+        return all(_is_same(x, other.params[key]) for key, x in self.params.items())
 
     def to_data(self) -> dict[str, object]:
         """The `{"action", "params"}` map of traces and messages."""
@@ -93,11 +97,25 @@ def _spelling(text: str) -> str:
     return whole[1] if whole else name
 
 
-def _checked_params(raw: object) -> dict[str, float]:
-    params = {}
+def shown(value: Param) -> str:
+    if isinstance(value, str):
+        return value
+    return str(value).lower() if isinstance(value, bool) else f"{value:g}"
+
+
+def _is_same(one: Param, other: Param) -> bool:
+    if isinstance(one, str) or isinstance(other, str):
+        return one == other
+    return abs(one - other) <= EXACT_WITHIN
+
+
+def _checked_params(raw: object) -> dict[str, Param]:
+    params: dict[str, Param] = {}
     for name, value in flatten(raw, "params").items():
-        if value is None or isinstance(value, str):
-            found = "not a number" if value is None else f"{value!r:.40}"
-            raise SchemaError(f"parameter {name!r} is {found}. Parameters are finite numbers.")
-        params[name] = float(value)
+        if value is not None:
+            params[name] = value if isinstance(value, bool | str) else float(value)
+        elif not (isinstance(raw, Mapping) and raw.get(name, nan) is None):  # null is for none
+            raise SchemaError(
+                f"parameter {name!r} is not a number. Give a finite one, true, false or text."
+            )
     return params

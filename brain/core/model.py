@@ -37,7 +37,7 @@ class Model[Memory](ABC):
     @property
     def features(self) -> tuple[str, ...]:
         """The features that it uses, each of which a live percept must have."""
-        return self.schema.feature_names
+        return self.schema.required(range(len(self.schema.features)))
 
     @abstractmethod
     def begin(self, seed: int) -> Memory: ...

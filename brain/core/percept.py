@@ -10,6 +10,9 @@ type Value = float | int | str | bool | None
 
 type Percept = Mapping[str, Value]
 
+KEY, ROW, COLUMN = "#", "#row", "#column"
+"""The fields that say where a list's item is: its index or id, or its place in a grid."""
+
 MAX_DEPTH = 16
 MAX_FEATURES = 50_000
 MAX_PREFIX = 256

@@ -53,6 +53,8 @@ class Feature(Stored, frozen=True, array_like=True):
     kind: Literal["number", "flag", "category"] = "number"
     values: tuple[str, ...] = ()
     """A category's values. Each one's code is its place here."""
+    optional: bool = False
+    """It belongs to an item of a list that varies, so a percept may lack it."""
 
     @cached_property
     def _codes(self) -> dict[str, float]:
@@ -102,6 +104,8 @@ class Schema(Stored, frozen=True):
     features: tuple[Feature, ...]
     actions: Mapping[str, tuple[str, ...]]
     """Each action's parameter names. An action's code is its place here."""
+    params: tuple[Feature, ...] = ()
+    """The parameters that are flags or text. The others are numbers."""
 
     @cached_property
     def feature_names(self) -> tuple[str, ...]:
@@ -114,6 +118,16 @@ class Schema(Stored, frozen=True):
     @cached_property
     def action_codes(self) -> Mapping[str, int]:
         return {name: code for code, name in enumerate(self.actions)}
+
+    @cached_property
+    def param_kinds(self) -> Mapping[str, Feature]:
+        numbers = {key: Feature(key) for keys in self.actions.values() for key in keys}
+        return numbers | {each.name: each for each in self.params}
+
+    def required(self, places: Iterable[int]) -> tuple[str, ...]:
+        """The names that a percept must have, for a model that reads these features."""
+        features = (self.features[place] for place in sorted(set(places)))
+        return tuple(feature.name for feature in features if not feature.optional)
 
     def encode(self, percept: Percept) -> list[float]:
         """One number for each feature, as in a row of `Dataset.values`."""

@@ -75,7 +75,9 @@ def _require_answers(model: AnyModel, episode: Episode) -> None:
         for action in (decision.action for decision in decisions):
             _require(action.name in allowed, f"it chose {action.name!r} out of {allowed}")
             wanted = model.schema.actions.get(action.name, ())
-            whole = set(action.params) == set(wanted) and all(map(isfinite, action.params.values()))
+            whole = set(action.params) == set(wanted) and all(
+                isinstance(each, str) or isfinite(each) for each in action.params.values()
+            )
             _require(whole, f"'{action}' should have the finite parameters {wanted}")
         _require_probabilities(decisions[1], allowed)
 

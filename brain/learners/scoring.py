@@ -39,7 +39,9 @@ class ScoringModel[Memory](Model[Memory]):
         self.schema, self._contents, self.parameters = schema, contents, contents.parameters
         self.parameters.check(schema)
         used = {*scored, *(schema.feature_names[at] for at in self.parameters.columns())}
-        self._features = tuple(name for name in schema.feature_names if name in used)
+        self._features = schema.required(
+            at for at, f in enumerate(schema.features) if f.name in used
+        )
 
     @property
     def features(self) -> tuple[str, ...]:

@@ -1,24 +1,26 @@
 """Episodes as arrays of numbers, which is how learners want them."""
 
 import pickle
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, batched, chain, groupby, pairwise, repeat
-from math import nan
 
 import numpy as np
 
 from brain.core.action import Action
-from brain.core.columns import ColumnSteps
+from brain.core.columns import Column, ColumnSteps
 from brain.core.episode import Episode
-from brain.core.schema import Schema
+from brain.core.schema import Feature, Schema
 from brain.ml.arrays import Codes, Floats, Mask, Reals, Rows
 from brain.ml.options import Offers, Options
 from brain.ml.sheet import Sheet
+from brain.ml.things import Things, find_things
 from brain.support.progress import track
 
 NO_ACTION = -1
+_MOST_WORDS = 1000
 _STEPS_AT_ONCE = 1024
 _STEPS_TO_A_JOB = 10_000
 _MOST_WORKERS = 4  # each takes a few hundred megabytes
@@ -32,10 +34,13 @@ class Actions:
     codes: Codes
     """Places in `Schema.actions`, or `NO_ACTION`."""
     params: Mapping[str, Floats]
-    """NaN where the step's action has no such parameter."""
+    """NaN where the step's action has no such parameter. A flag is 0 or 1, and text a code."""
+    texts: Mapping[str, Column]
+    """Those that are text, as they were given."""
 
     def at(self, rows: Rows) -> Actions:
-        return Actions(self.codes[rows], {key: each[rows] for key, each in self.params.items()})
+        params = {key: each[rows] for key, each in self.params.items()}
+        return Actions(self.codes[rows], params, {key: x[rows] for key, x in self.texts.items()})
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,8 @@ class Dataset:
     bounds: Rows
     """The row at which each episode starts, and then the number of rows."""
     options: tuple[Options, ...] = ()
+    things: tuple[Things, ...] = ()
+    """The lists in the percept. Their items are among the features too, by their dotted names."""
 
     def __len__(self) -> int:
         return len(self.lessons.codes)
@@ -83,8 +90,12 @@ class Dataset:
         """The descriptions of `options` take time and memory, so they are kept only if asked."""
         blocks = _gathered(episodes, options)
         sheet = Sheet.joined([block.percepts for block in blocks])
-        lessons, taken = [block.lessons for block in blocks], [block.taken for block in blocks]
-        schema = Schema(sheet.features(), _action_params(lessons))
+        lessons = _ActionColumns.joined([block.lessons for block in blocks])
+        taken = _ActionColumns.joined([block.taken for block in blocks])
+        things = find_things(sheet)
+        listed = {name for each in things if each.varies for name in each.dotted_names}
+        features = (each.but(optional=each.name in listed) for each in sheet.features())
+        schema = Schema(tuple(features), *_action_kinds(lessons))
         return cls(
             schema,
             list(map(sheet.column, schema.features)),
@@ -93,6 +104,7 @@ class Dataset:
             _encode_legal([legal for block in blocks for legal in block.legal], schema),
             np.cumsum([0, *filter(None, (len(episode.steps) for episode in episodes))]),
             Options.by_kind(part for block in blocks for part in block.options),
+            things,
         )
 
 
@@ -100,16 +112,17 @@ class Dataset:
 class _ActionColumns:
     names: list[str]
     """Empty for none."""
-    params: Mapping[str, Floats]
+    params: Sheet
 
     @classmethod
     def of(cls, actions: Sequence[Action | None]) -> _ActionColumns:
-        given = [action.params if action else {} for action in actions]
-        keys = dict.fromkeys(key for params in given for key in params)
-        return cls(
-            [action.name if action else "" for action in actions],
-            {key: np.array([params.get(key, nan) for params in given]) for key in keys},
-        )
+        names = [action.name if action else "" for action in actions]
+        return cls(names, Sheet.of([action.params if action else {} for action in actions]))
+
+    @classmethod
+    def joined(cls, parts: Sequence[_ActionColumns]) -> _ActionColumns:
+        names = [name for part in parts for name in part.names]
+        return cls(names, Sheet.joined([part.params for part in parts]))
 
 
 @dataclass(frozen=True)
@@ -172,31 +185,36 @@ def _blocks(episodes: Sequence[Episode], first: int, options: bool) -> list[_Blo
 
 
 def _of_columns(steps: ColumnSteps) -> _Block:
-    actions = _ActionColumns(steps.actions.tolist(), steps.params)
+    actions = _ActionColumns(steps.actions.tolist(), Sheet.of_columns(steps.params, len(steps)))
     sheet = Sheet.of_columns(steps.features, len(steps))
     return _Block(sheet, actions, actions, [None] * len(steps))
 
 
-def _action_params(parts: Sequence[_ActionColumns]) -> dict[str, tuple[str, ...]]:
-    params: dict[str, set[str]] = {}
-    for part in parts:
-        for name in set(part.names):
-            params.setdefault(name, set())
-        for key, column in part.params.items():
-            for name in {part.names[row] for row in np.flatnonzero(~np.isnan(column)).tolist()}:
-                params[name].add(key)
-    return {name: tuple(sorted(params[name])) for name in sorted(filter(None, params))}
+def _action_kinds(
+    lessons: _ActionColumns,
+) -> tuple[dict[str, tuple[str, ...]], tuple[Feature, ...]]:
+    """Each action's parameter names, and those parameters that are not numbers."""
+    params: dict[str, list[str]] = {name: [] for name in sorted(set(lessons.names) - {""})}
+    names, kinds = np.array(lessons.names, object), []
+    for key, patches in sorted(lessons.params.patches.items()):
+        for name in {name for patch in patches for name in names[patch.trimmed().rows]} - {""}:
+            params[name].append(key)
+        if all(patch.flags for patch in patches):
+            kinds.append(Feature(key, "flag"))
+        elif words := Counter(x for patch in patches for x in patch.values if isinstance(x, str)):
+            kinds.append(
+                Feature(key, "category", tuple(sorted(dict(words.most_common(_MOST_WORDS)))))
+            )
+    return {name: tuple(keys) for name, keys in params.items()}, tuple(kinds)
 
 
-def _encode_actions(parts: Sequence[_ActionColumns], schema: Schema) -> Actions:
-    names = chain.from_iterable(part.names for part in parts)
-    keys = sorted({key for params in schema.actions.values() for key in params})
+def _encode_actions(actions: _ActionColumns, schema: Schema) -> Actions:
+    codes = np.fromiter(map(schema.action_codes.get, actions.names, repeat(NO_ACTION)), np.int32)
+    kinds = sorted(schema.param_kinds.items())
     return Actions(
-        np.fromiter(map(schema.action_codes.get, names, repeat(NO_ACTION)), np.int32),
-        {
-            key: np.concatenate([p.params.get(key, np.full(len(p.names), nan)) for p in parts])
-            for key in keys
-        },
+        codes,
+        {key: actions.params.column(kind).astype(np.float64) for key, kind in kinds},
+        {key: actions.params.raw(key) for key, kind in kinds if kind.kind == "category"},
     )
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from brain.core.columns import Column, values_in
 from brain.core.percept import Percept, Value
 from brain.core.schema import Feature, as_number, category_key
-from brain.ml.arrays import Reals, Rows
+from brain.ml.arrays import Mask, Reals, Rows
 
 _FEW_VALUES, _MANY_VALUES = 12, 64
 _FEW_FEATURES = 256
@@ -21,7 +21,7 @@ _EMPTIEST = 20
 """Beyond a few features, a sheet keeps at most so many cells for each observed value."""
 
 
-class _Patch(NamedTuple):
+class Patch(NamedTuple):
     """One name's values at some rows."""
 
     start: int
@@ -41,15 +41,25 @@ class _Patch(NamedTuple):
         return whole if self.rows is None else self.start + self.rows
 
     @property
-    def observed(self) -> int:
+    def mask(self) -> Mask:
+        """Which of its values are observed."""
         values = self.values
-        return int(np.count_nonzero(values != None if values.dtype == object else values == values))  # noqa: E711
+        return np.asarray(values != None if values.dtype == object else values == values)  # noqa: E711
+
+    @property
+    def observed(self) -> int:
+        return int(np.count_nonzero(self.mask))
+
+    def trimmed(self) -> Patch:
+        """Only what is observed, with rows that count from the start of the sheet."""
+        rows = np.arange(len(self.values)) if self.rows is None else self.rows
+        return Patch(0, self.values[self.mask], self.start + rows[self.mask], self.flags)
 
 
 @dataclass(frozen=True)
 class Sheet:
     length: int
-    patches: Mapping[str, Sequence[_Patch]]
+    patches: Mapping[str, Sequence[Patch]]
     always: frozenset[str]
     """The names that every row has as keys, observed or not."""
 
@@ -73,12 +83,12 @@ class Sheet:
 
     @classmethod
     def of_columns(cls, columns: Mapping[str, Column], length: int) -> Sheet:
-        patches = {name: _Patch(0, c, None, c.dtype == np.bool_) for name, c in columns.items()}
+        patches = {name: Patch(0, c, None, c.dtype == np.bool_) for name, c in columns.items()}
         return cls(length, {k: [p] for k, p in patches.items() if p.observed}, frozenset(columns))
 
     @classmethod
     def joined(cls, sheets: Sequence[Sheet]) -> Sheet:
-        patches, length = defaultdict[str, list[_Patch]](list), 0
+        patches, length = defaultdict[str, list[Patch]](list), 0
         for sheet in sheets:
             for name, own in sheet.patches.items():
                 patches[name] += [each._replace(start=length + each.start) for each in own]
@@ -92,6 +102,13 @@ class Sheet:
         most = max(_FEW_FEATURES, _EMPTIEST * sum(observed.values()) // max(1, self.length))
         names = sorted(sorted(observed), key=observed.__getitem__, reverse=True)[:most]
         return tuple(filter(None, (_described(name, self.patches[name]) for name in sorted(names))))
+
+    def raw(self, name: str) -> Column:
+        """A name's values as they were given, with None for not observed."""
+        column = np.full(self.length, None, object)
+        for patch in self.patches.get(name, ()):
+            column[patch.places] = np.array(patch.listed(), object)
+        return column
 
     def column(self, feature: Feature) -> Reals:
         """`feature.encode` at every row, in as few bytes as hold it."""
@@ -110,14 +127,14 @@ def compact(numbers: Reals) -> Reals:
         return next((x for x in smaller if np.array_equal(x, numbers, equal_nan=True)), numbers)
 
 
-def _patch(values: Sequence[Value], rows: Rows | None = None) -> _Patch:
+def _patch(values: Sequence[Value], rows: Rows | None = None) -> Patch:
     kinds = set(map(type, values)) - {type(None)}
     if str in kinds or kinds > {bool}:
-        return _Patch(0, np.array(values, object), rows)
-    return _Patch(0, compact(np.array(values, np.float64)), rows, kinds == {bool})
+        return Patch(0, np.array(values, object), rows)
+    return Patch(0, compact(np.array(values, np.float64)), rows, kinds == {bool})
 
 
-def _described(name: str, patches: Sequence[_Patch]) -> Feature | None:
+def _described(name: str, patches: Sequence[Patch]) -> Feature | None:
     """None for a column of ids, time stamps or free text."""
     mixed = [patch.listed() for patch in patches if patch.values.dtype == object]
     typed = set().union(*(zip(map(type, part), part, strict=True) for part in mixed))

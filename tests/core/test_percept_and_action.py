@@ -58,7 +58,16 @@ def test_one_action_has_one_name():
     assert {Action(name).name for name in (1, 1.0, "1", " 1.0 ", np.int64(1))} == {"1"}
 
 
-@pytest.mark.parametrize("params", [{"power": math.nan}, {"power": "hard"}, {"power": math.inf}])
+def test_parameters_keep_their_kind():
+    given = {"power": 3, "fire": True, "weapon": "bow", "target": None}
+    params = Action("act", given).params
+    assert params == {"power": 3, "fire": True, "weapon": "bow"}
+    assert list(map(type, params.values())) == [float, bool, str]
+
+
+@pytest.mark.parametrize(
+    "params", [{"power": float("nan")}, {"power": float("inf")}, {"power": b"9"}]
+)
 def test_parameters_are_finite_numbers(params):
     with pytest.raises(SchemaError, match="power"):
         Action("kick", params)

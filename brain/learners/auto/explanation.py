@@ -1,12 +1,14 @@
 """A program in words, and the reason for one decision."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
-from brain.core.action import Action
+from brain.core.action import Action, shown
 from brain.core.explanation import Explanation
 from brain.core.schema import Schema
+from brain.learners.auto.decision import Decider
 from brain.learners.auto.memory.delay import Delay
-from brain.learners.auto.program import PickedOption, Program
+from brain.learners.auto.program import Head, ItemText, PickedOption, Program
 from brain.learners.auto.words import ProgramWords
 from brain.ml.condition import Condition, Row
 from brain.ml.tree import Tree
@@ -28,13 +30,13 @@ class Explainer:
         if program.scores is not None:
             lines += program.scores.describe(words.names)
             lines += ["", "Where no such options are described:"]
-        if decider.estimator is not None:
-            draws = ", and draws its action by the odds" * (decider.floor is not None)
+        lines += self._decision(decider, self._variant)
+        for head in program.heads:
+            whose = f", in {head.action}" * (len(self.schema.actions) > 1)
+            lines.append(f"{head.key}{whose}:")
             lines += [
-                f"No short rules fit, so {decider.estimator} decides, from {self._inputs()}.",
-                f"It is right on {decider.accuracy:.1%} of held-out steps{draws}. Roughly:",
+                f"  {line}" for line in self._decision(head.decider, partial(self._value, head))
             ]
-        lines += words.rules(decider.tree, self._outcome)
         lines += program.parameters.describe(self.schema) if program.parameters else []
         diagrams = (each.diagram(words) for each in program.definitions)
         return Explanation(tuple(lines), tuple(filter(None, diagrams)))
@@ -46,13 +48,30 @@ class Explainer:
         if self.decider.estimator is not None:
             likeliest = sorted(odds, key=lambda name: -odds[name])[:3]
             shares = ", ".join(f"{name} {odds[name]:.0%}" for name in likeliest)
-            return f"{shares}, by {self.decider.estimator} over {self._inputs()}"
+            return f"{shares}, by {self.decider.estimator} over {self._inputs(self.decider)}"
         path, leaf = self.decider.tree.path(row)
         tests = self.words.all_of(_as_met(each, row) for each in _tightest(path))
-        rule = f"{f'if {tests}:' if tests else 'always'} {self._outcome(leaf)[0]}"
+        rule = f"{f'if {tests}:' if tests else 'always'} {_outcome(self.decider, self._variant, leaf)[0]}"
         if any(meant[label] == action.name for label in self.decider.choices(leaf)):
             return rule
         return f"{rule}; here {action} instead, the likeliest action that is possible"
+
+    def _decision(self, decider: Decider, said: Callable[[int], str]) -> list[str]:
+        rules = self.words.rules(decider.tree, partial(_outcome, decider, said))
+        if decider.estimator is None:
+            return rules
+        draws = ", and draws its action by the odds" * (decider.floor is not None)
+        return [
+            f"No short rules fit, so {decider.estimator} decides, from {self._inputs(decider)}.",
+            f"It is right on {decider.accuracy:.1%} of held-out steps{draws}. Roughly:",
+            *rules,
+        ]
+
+    def _value(self, head: Head, label: int) -> str:
+        value = head.values[label]
+        if isinstance(value, ItemText):
+            return self.words.field_of(self.words.names[value.place], value.field)
+        return "none" if value is None else shown(value)
 
     def _definitions(self) -> list[str]:
         words, definitions = self.words, self.program.definitions
@@ -67,23 +86,24 @@ class Explainer:
             lines.append(f"Remember {sources} as they were at each of the last {steps} steps.")
         return lines
 
-    def _inputs(self) -> str:
-        named = self.words.columns(self.decider.columns() - {each.column for each in self.window})
+    def _inputs(self, decider: Decider) -> str:
+        named = self.words.columns(decider.columns() - {each.column for each in self.window})
         return f"{named}, with the last steps" if self.window else named
-
-    def _outcome(self, leaf: Tree) -> tuple[str, int]:
-        """What it does at a leaf, and at how many steps the expert did so."""
-        counts = {label: leaf.counts[label] for label in self.decider.choices(leaf)}
-        total = sum(counts.values())
-        named = [(self._variant(label), n) for label, n in counts.items()]
-        odds = listed((f"{name} {n / total:.0%}" for name, n in named), "or")
-        return f"at random, {odds}" if named[1:] else named[0][0], total
 
     def _variant(self, label: int) -> str:
         variant = self.program.variants[label]
         if isinstance(variant, PickedOption):
             return self.words.names[variant.column]
         return variant.describe(self.words)
+
+
+def _outcome(decider: Decider, said: Callable[[int], str], leaf: Tree) -> tuple[str, int]:
+    """What it does at a leaf, and at how many steps the expert did so."""
+    counts = {label: leaf.counts[label] for label in decider.choices(leaf)}
+    total = sum(counts.values())
+    named = [(said(label), n) for label, n in counts.items()]
+    odds = listed((f"{name} {n / total:.0%}" for name, n in named), "or")
+    return f"at random, {odds}" if named[1:] else named[0][0], total
 
 
 def _tightest(path: Sequence[Condition]) -> list[Condition]:

@@ -8,11 +8,10 @@ from typing import Any, assert_never
 
 from brain.core.action import Action
 from brain.core.episode import Situation
-from brain.core.percept import Percept
-from brain.core.schema import loose_name, with_features
 from brain.core.stored import require
 from brain.learners.auto import language
 from brain.learners.auto.definition import Definition
+from brain.learners.auto.items import ItemReader
 from brain.learners.auto.language import Expr, Statement
 from brain.learners.auto.layout import ACTION, ItemList, Layout
 from brain.ml.condition import Condition
@@ -43,16 +42,18 @@ class Interpreter:
             for at in sorted(used)
             if at in layout.features
         ]
-        self.feature_names = tuple(name for _, name, _, _ in self._features)
+        self.feature_names = layout.schema.required(at for at, *_ in self._features)
         self._legal = [(at, name) for at, name in layout.legal.items() if at in used]
-        self._params = [(at, key) for at, key in layout.params.items() if at in used]
-        self._codes = layout.schema.action_codes
-        self._lists = [
-            (each.column, [(at, field) for at, field in each.by_column.items() if at in used])
-            for each in lists
+        self._params = [
+            (at, key, layout.schema.param_kinds[key].encode)
+            for at, key in layout.params.items()
+            if at in used
         ]
-        self._described = {field.name for each in lists for field in each.fields}
-        self._picked_by = {field.name for _, fields in self._lists for _, field in fields}
+        self._codes = layout.schema.action_codes
+        described = {field.name for each in lists if not each.name for field in each.fields}
+        self._lists = [
+            (x.column, ItemReader(x, used, described)) for x in lists if x.column in used
+        ]
         registers = [each for each in definitions if each.remembers]
         self.start: Values = {each.column: each.initial for each in registers}
         self.start |= {(r.column,): (nan,) * r.capacity for r in registers if r.capacity}
@@ -67,27 +68,17 @@ class Interpreter:
             row[at] = value if numeric and type(value) is float else encode(value)
         for at, name in self._legal:
             row[at] = seen.legal is None or name in seen.legal
-        for column, fields in self._lists:
-            items = [self._spelt(each) for each in (seen.options or {}).values()]
-            row[column] = [{at: f.encode(each.get(f.name)) for at, f in fields} for each in items]
+        for column, read in self._lists:
+            row[column] = read(seen)
         if self._before:
             _perform(self._before, row)
         return row
 
-    def _spelt(self, option: Percept) -> Percept:
-        """An option of another kind may lack what is picked by, but a misspelt one must not."""
-        if option.keys() >= self._picked_by or option.keys() <= self._described:
-            return option
-        loose = set(map(loose_name, self._described))
-        strange = any(loose_name(name) not in loose for name in option)
-        needed = sorted(self._picked_by)
-        return with_features(option, needed, required=strange, what="an option")
-
     def after(self, row: Values, taken: Action | None) -> Values:
         """The state for the next step. This uses up the row."""
         row[ACTION] = nan if taken is None else self._codes.get(taken.name, nan)
-        for at, key in self._params:
-            row[at] = nan if taken is None else taken.params.get(key, nan)
+        for at, key, encode in self._params:
+            row[at] = nan if taken is None else encode(taken.params.get(key))
         _perform(self._after, row)
         return {key: row[key] for key in self.start}
 
@@ -143,8 +134,7 @@ def _reader(expression: Expr) -> Reader:
         case language.Total(items, value, where):
             return partial(_total, items, _reader(value), _reader(where))
         case language.ItemField(items, place, field):
-            column = place.column
-            return lambda row: row[items][int(at)][field] if (at := row[column]) == at else nan
+            return partial(_field, items, place.column, field)
         case language.Call(op, a, b):
             apply, first, second = language.OPERATORS[op], _reader(a), _reader(b)
             if isinstance(b, float):
@@ -161,6 +151,11 @@ def _least(items: int, key: Reader, where: Reader, row: Values) -> float:
         if where(row) and (value := key(row)) < least:
             least, found = value, place
     return found
+
+
+def _field(items: int, place: int, field: int, row: Values) -> float:
+    at, listed = row[place], row[items]
+    return listed[int(at)][field] if 0 <= at < len(listed) and at % 1 == 0 else nan
 
 
 def _total(items: int, read: Reader, where: Reader, row: Values) -> float:

@@ -36,10 +36,14 @@ class Layout:
 
 
 class ItemList(Stored, frozen=True):
-    """The described options. The columns after its own hold the fields of one item at a time."""
+    """A list in the situation. The columns after its own hold the fields of one item at a time."""
 
     column: int
     fields: tuple[Feature, ...]
+    name: str = ""
+    """The dotted name of a list or a map in the percept. Empty for the described options."""
+    is_grid: bool = False
+    """Whether it is a list of rows, whose cells are the items."""
 
     @cached_property
     def by_column(self) -> dict[int, Feature]:

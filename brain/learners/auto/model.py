@@ -1,19 +1,20 @@
 """Playing a program."""
 
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from brain.core.action import Action
+from brain.core.action import Action, Param
 from brain.core.episode import Situation
 from brain.core.explanation import Explanation
 from brain.core.model import Model, legal_probabilities, likeliest
 from brain.core.policy import Decision, chance
 from brain.core.schema import Schema
-from brain.core.stored import Data
+from brain.core.stored import Data, require
 from brain.learners.auto.decision import Odds
 from brain.learners.auto.interpreter import Interpreter, Values
 from brain.learners.auto.layout import Layout
-from brain.learners.auto.program import PickedOption, Program
+from brain.learners.auto.program import Head, ItemText, PickedOption, Program
 from brain.learners.parameters.variant import Variant
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 type Memory = tuple[int, int, Values, str | None]
 """The episode's seed, the step, the registers, and the name of the latest action."""
+
+_OTHER_SEED = 2**32
 
 
 class AutoModel(Model[Memory]):
@@ -34,6 +37,15 @@ class AutoModel(Model[Memory]):
             Layout(schema), program.lists, program.definitions, program.columns()
         )
         self._odds = program.decider.odds(len(program.variants))
+        self._heads: dict[str, list[tuple[Head, Callable[[Values], Odds]]]] = {}
+        for head in program.heads:
+            head.decider.check(len(head.values))
+            picked = {each.items for each in head.values if isinstance(each, ItemText)}
+            known = picked <= {each.column for each in program.lists}
+            require(known and head.key in schema.actions[head.action], "a parameter is unknown")
+            self._heads.setdefault(head.action, []).append(
+                (head, head.decider.odds(len(head.values)))
+            )
         self._constants = [
             Decision(each.blind_action([])) if each and not each.columns() else None
             for each in self._named
@@ -57,6 +69,10 @@ class AutoModel(Model[Memory]):
         if self.program.scores is not None:
             return self.weigh(memory, seen)
         row = self.interpreter.row(memory[2], seen)
+        decision = self._choose(memory, seen, row)
+        return self._completed(decision, row, memory) if self._heads else decision
+
+    def _choose(self, memory: Memory, seen: Situation, row: Values) -> Decision:
         odds = _, sure, choices = self._odds(row)
         if choices and (drawn := self._draw(odds, row, seen, chance(memory[0], memory[1]))):
             return Decision(drawn)
@@ -72,7 +88,7 @@ class AutoModel(Model[Memory]):
         row, scores = self.interpreter.row(memory[2], seen), self.program.scores
         if scores is not None and (shares := scores.shares(seen, row, memory[3])):
             return Decision(self._as_option(likeliest(shares), row), shares)
-        return self._weigh(self._odds(row), row, seen)
+        return self._completed(self._weigh(self._odds(row), row, seen), row, None)
 
     def reason(self, memory: Memory, seen: Situation) -> str:
         row, scores = self.interpreter.row(memory[2], seen), self.program.scores
@@ -99,6 +115,23 @@ class AutoModel(Model[Memory]):
 
         return Explainer(self.schema, self.program)
 
+    def _completed(self, decision: Decision, row: Values, memory: Memory | None) -> Decision:
+        """With the parameters that have decisions of their own. Without a memory, the likeliest."""
+        action = decision.action
+        params = {**action.params}
+        for number, (head, odds) in enumerate(self._heads.get(action.name, ()), 1):
+            shares, _, choices = odds(row)
+            values = [_given(each, row) for each in head.values]
+            possible = [
+                at for at, x in enumerate(values) if x is not None or head.values[at] is None
+            ]
+            label = max(possible, key=shares.__getitem__, default=0)
+            if memory and (drawn := [at for at in choices if at in possible]):
+                label = _drawn(drawn, shares, chance(memory[0] + number * _OTHER_SEED, memory[1]))
+            if (value := values[label]) is not None:
+                params[head.key] = value
+        return Decision(Action.trusted(action.name, params), decision.probabilities)
+
     def _name(self, label: int, row: Values, seen: Situation) -> str | None:
         """The action that a variant stands for here, or None where its inputs are not observed."""
         variant = self.program.variants[label]
@@ -109,7 +142,7 @@ class AutoModel(Model[Memory]):
     def _action(self, label: int | None, name: str, row: Values) -> Action:
         variant = None if label is None else self._named[label]
         # Where options decide, a variant with no formulas only names the action.
-        if variant and (variant.formulas or self.program.parameters is None):
+        if variant and (variant.formulas or variant.fixed or self.program.parameters is None):
             return variant.blind_action(row)
         return self._as_option(name, row)
 
@@ -134,13 +167,25 @@ class AutoModel(Model[Memory]):
 
     def _draw(self, odds: Odds, row: Values, seen: Situation, luck: float) -> Action | None:
         shares, _, choices = odds
-        possible = [
-            (label, name)
-            for label in choices
-            if (name := self._name(label, row, seen)) and (seen.legal is None or name in seen.legal)
-        ]
-        luck *= sum(shares[label] for label, _ in possible)
-        for label, name in possible:
-            if (luck := luck - shares[label]) < 0:
-                return self._action(label, name, row)
-        return None
+        names = {label: self._name(label, row, seen) or "" for label in choices}
+        possible = [at for at, name in names.items() if name and name in (seen.legal or (name,))]
+        if not possible:
+            return None
+        label = _drawn(possible, shares, luck)
+        return self._action(label, names[label], row)
+
+
+def _drawn(labels: Sequence[int], shares: Sequence[float], luck: float) -> int:
+    luck *= sum(shares[label] for label in labels)
+    for label in labels:
+        if (luck := luck - shares[label]) < 0:
+            break
+    return label
+
+
+def _given(value: Param | ItemText | None, row: Values) -> Param | None:
+    if not isinstance(value, ItemText):
+        return value
+    item = dict(enumerate(row[value.items])).get(row[value.place])
+    text: Param | None = item and item[None].get(value.field)
+    return text

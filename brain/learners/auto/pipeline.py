@@ -152,6 +152,7 @@ def _deciding(task: _Task, best: Hypothesis, found: Labelled, rules_only: bool) 
     formulas = [formula for variant in variants for formula in variant.formulas.values()]
     if len(dataset.schema.actions) == 1 and any(isinstance(each, Estimate) for each in formulas):
         decider = decider.but(floor=None)  # a formula and an estimate of it are no choice
+    variants = tuple(each.in_kinds(dataset.schema) for each in variants)
     picks = tuple(PickedOption(each.column) for each in task.picked.picks) if task.picked else ()
     parameters = Parameters.fit(dataset) if picks else None
     return _trimmed(task, Program((), (), decider, variants + picks, None, parameters))
@@ -171,7 +172,7 @@ def _scoring(task: _Task, best: Hypothesis, found: Labelled) -> Program:
         dataset, {r.column: whole.table[r.column] for r in kept}, task.problem.seed
     )
     task = task.reading(*best.definitions)
-    listed = sum(items.sizes for items in task.problem.steps.lists.values())
+    listed = np.isin(task.rows, np.concatenate([kind.steps for kind in dataset.options]))
     labels = np.where(listed, NO_ACTION, found.labels).astype(np.int32)
     if (labels != NO_ACTION).any():
         problem = replace(task.problem, labels=labels, kinds=len(found.variants))
@@ -181,6 +182,7 @@ def _scoring(task: _Task, best: Hypothesis, found: Labelled) -> Program:
     variants: tuple[Variant, ...] = with_estimates(
         found, visible(task.problem.steps.table), dataset.lessons.at(task.rows), (), 0
     )
+    variants = tuple(each.in_kinds(dataset.schema) for each in variants)
     return _trimmed(task, Program((), (), decider, variants, scores, Parameters.fit(dataset)))
 
 
@@ -188,9 +190,10 @@ def _trimmed(task: _Task, program: Program) -> Program:
     """With just the definitions and lists that it reads."""
     definitions = tuple(needed_by(program.columns(), task.given))
     read = {column for each in definitions for column in each.inputs}
-    lists = tuple(item_lists(task.dataset))
+    lists = item_lists(task.dataset)
+    read |= {each.column for each in lists if not each.name and task.picked}  # all kinds of option
     return program.but(
-        lists=lists if any(each.column in read for each in lists) else (), definitions=definitions
+        lists=tuple(each for each in lists if each.column in read), definitions=definitions
     )
 
 

@@ -18,6 +18,7 @@ def affordable_steps(dataset: Dataset) -> int:
     """How many steps fit in a table of modest size."""
     flags = 0 if dataset.legal is None else dataset.legal.shape[1]
     listed = sum(kind.values.size for kind in dataset.options) // len(dataset)
+    listed += sum(each.sheet.length * len(each.features) for each in dataset.things) // len(dataset)
     return _MOST_VALUES // (1 + len(dataset.columns) + flags + listed)
 
 
@@ -26,33 +27,40 @@ def item_lists(dataset: Dataset) -> list[ItemList]:
     for kind in dataset.options:
         lists.append(ItemList(column, kind.features))
         column += 1 + len(kind.features)
+    for things in dataset.things:
+        lists.append(ItemList(column, things.features, things.name, things.is_grid))
+        column += 1 + len(things.features)
     return lists
 
 
 def steps_of(dataset: Dataset, rows: Rows, only: Container[int] | None = None) -> Steps:
-    """With the columns that vary at these rows, or `only` some."""
+    """With the columns that vary at these rows, or `only` some.
+
+    What is third in a list that varies means nothing, so such features are left to their lists.
+    """
     layout, taken = Layout(dataset.schema), dataset.taken.at(rows)
     sensed = dict(enumerate(zip(dataset.schema.features, dataset.columns, strict=True)))
     table = {
         key: feature_column(feature, values[rows])
         for key, (feature, values) in sensed.items()
-        if only is None or key in only
+        if (not feature.optional if only is None else key in only)
     }
     if dataset.legal is not None:
         flags = zip(layout.legal, dataset.legal[rows].T, strict=True)
         table |= {k: Column(legal * 1.0, True) for k, legal in flags if only is None or k in only}
     table = {key: each for key, each in table.items() if only is not None or each.varies}
     table[ACTION] = Column(np.where(taken.codes == NO_ACTION, np.nan, taken.codes), True)
-    table |= {key: Column(taken.params[name]) for key, name in layout.params.items()}
+    kinds = dataset.schema.param_kinds
+    table |= {
+        at: feature_column(kinds[key], taken.params[key]) for at, key in layout.params.items()
+    }
+    found = [(*offered(kind, rows, len(dataset)), kind.values.T) for kind in dataset.options]
+    found += [(x.sizes[rows], members_of(x.sizes, rows), x.columns) for x in dataset.things]  # type: ignore[misc]
     lists = {}
-    for each, kind in zip(item_lists(dataset), dataset.options, strict=True):
-        sizes, members = offered(kind, rows, len(dataset))
-        fields = {
-            key: feature_column(feature, kind.values[members, at])
-            for at, (key, feature) in enumerate(each.by_column.items())
-            if only is None or key in only
-        }
-        lists[each.column] = Items(sizes, fields)
+    for each, (sizes, members, columns) in zip(item_lists(dataset), found, strict=True):
+        fields = zip(each.by_column.items(), columns, strict=True)
+        wanted = ((k, f, values) for (k, f), values in fields if only is None or k in only)
+        lists[each.column] = Items(sizes, {k: feature_column(f, x[members]) for k, f, x in wanted})
     return Steps(table, dataset.ages[rows], lists)
 
 

@@ -21,6 +21,29 @@ class PickedOption(Stored, frozen=True, tag="option"):
         return {self.column}
 
 
+class ItemText(Stored, frozen=True):
+    """A field of a picked item, as it was given: a target's id, say."""
+
+    items: int
+    place: int
+    """The column that holds the item's place in the list."""
+    field: str
+
+
+class Head(Stored, frozen=True, eq=False):
+    """A decision of its own for one parameter of an action, such as a button or a weapon."""
+
+    action: str
+    key: str
+    decider: Decider
+    values: tuple[bool | float | str | ItemText | None, ...]
+    """What the decider chooses among. With None, the parameter is left out."""
+
+    def columns(self) -> set[int]:
+        places = {each.place for each in self.values if isinstance(each, ItemText)}
+        return self.decider.columns() | places
+
+
 class OptionScores(Deferred):
     """For described options that no short rule chooses among."""
 
@@ -56,8 +79,9 @@ class Program(Stored, frozen=True, eq=False):
     """Where it knows the options, this decides instead."""
     parameters: Parameters | None = None
     """For an action that is chosen as an option."""
+    heads: tuple[Head, ...] = ()
 
     def columns(self) -> set[int]:
         """Those that deciding reads."""
-        parts = (self.decider, *self.variants, self.scores, self.parameters)
+        parts = (self.decider, *self.variants, self.scores, self.parameters, *self.heads)
         return {column for part in parts if part is not None for column in part.columns()}

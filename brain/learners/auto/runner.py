@@ -121,7 +121,9 @@ class Runner:
                 return np.bincount(owners, values, len(inner.sizes)).astype(np.float64)
             case ItemField(items, place, field):
                 inner = self.over(items)
-                return _at(inner.values(field), starts_of(inner.sizes) + self.evaluate(place))
+                at = self.evaluate(place)
+                at = np.where((at >= 0) & (at < inner.sizes), at, np.nan)
+                return _at(inner.values(field), starts_of(inner.sizes) + at)
             case Lookup(values, place):
                 return _at(np.array(values, np.float64), self.evaluate(place))
             case Kept():

@@ -58,7 +58,7 @@ class CaseModel(Model[Floats]):
         self._remembered = width(n, len(schema.features)) - len(schema.features)
         self._everything = np.ones(len(schema.actions), np.bool_)
         used = {*np.flatnonzero(knowledge.similarity.weights).tolist(), *parameters.columns()}
-        self._features = tuple(schema.feature_names[place] for place in sorted(used))
+        self._features = schema.required(used)
         # Compile, or load what was compiled, now: a game is waiting for the first decision.
         self.weigh(self.begin(0), Situation({}))
 

@@ -36,22 +36,26 @@ def find_variants(schema: Schema, table: Table, lessons: Actions) -> Labelled:
     variants: list[Variant] = []
     loose: list[tuple[str, ...]] = []
     labels = np.full(len(lessons.codes), NO_ACTION, np.int32)
-    for code, (name, keys) in enumerate(schema.actions.items()):
+    coded = {kind.name for kind in schema.params}
+    for code, (name, own) in enumerate(schema.actions.items()):
+        keys = [key for key in own if key in lessons.params]
         rows = np.flatnonzero(lessons.codes == code)
         params = {key: lessons.params[key][rows] for key in keys}
-        lines, choices = _formulas_used(table, rows, params)
+        lines, choices = _formulas_used(table, rows, params, coded)
         for members in _alike(choices):
             used = {k: c for k, c in zip(keys, choices[members[0]], strict=True) if c != _ABSENT}
             typical = {key: float(np.median(params[key][members])) for key in used}
             formulas = {k: lines[k][c] if c >= 0 else Linear(typical[k]) for k, c in used.items()}
             labels[rows[members]] = len(variants)
             variants.append(Variant(name, formulas, typical))
-            loose.append(tuple(key for key, choice in used.items() if choice < 0))
+            loose.append(
+                tuple(key for key, choice in used.items() if choice < 0 and key not in coded)
+            )
     return Labelled(tuple(variants), labels, tuple(loose))
 
 
 def _formulas_used(
-    table: Table, rows: Rows, params: Mapping[str, Floats]
+    table: Table, rows: Rows, params: Mapping[str, Floats], coded: set[str]
 ) -> tuple[dict[str, list[Linear]], Codes]:
     """Each parameter's formulas, and for each step and parameter the number of the one used."""
     lines, choices = {}, np.full((len(rows), len(params)), _ABSENT, np.int32)
@@ -59,6 +63,10 @@ def _formulas_used(
     inputs = {key: column.values[rows] for key, column in numbers.items()}
     for chosen, (key, values) in zip(choices.T, params.items(), strict=True):
         given = ~np.isnan(values)
+        if key in coded:  # a flag or a word follows no sum
+            levels, chosen[given] = np.unique(values[given], return_inverse=True)
+            lines[key] = list(map(Linear, levels.tolist()))
+            continue
         lines[key] = find_lines({column: x[given] for column, x in inputs.items()}, values[given])
         chosen[:] = _first_followed(lines[key], inputs, values)
         if _is_looked_up(table, rows[given], values[given], chosen[given], lines[key]):

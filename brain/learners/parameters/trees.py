@@ -28,7 +28,8 @@ def fit_trees(dataset: Dataset) -> tuple[tuple[Variant, ...], dict[str, Tree]]:
             rows = thinned(np.flatnonzero(lessons.codes == code), _MOST_STEPS)
             trees[name], found = settled_tree(found, table, lessons, rows)
     played = {leaf.label for tree in trees.values() for leaf in tree.leaves()}
-    return with_estimates(found, table, lessons, played, seed=0), trees
+    variants = with_estimates(found, table, lessons, played, seed=0)
+    return tuple(variant.in_kinds(schema) for variant in variants), trees
 
 
 def with_inputs_familiar(table: Table, variants: Sequence[Variant]) -> Table:

@@ -3,8 +3,8 @@
 from functools import cached_property
 from math import isfinite
 
-from brain.core.action import Action
-from brain.core.schema import Schema
+from brain.core.action import Action, Param, shown
+from brain.core.schema import Feature, Schema
 from brain.core.stored import Finite, Stored, require
 from brain.learners.words import Words
 from brain.ml.condition import Row
@@ -37,10 +37,20 @@ class Variant(Stored, frozen=True, eq=False, tag="action"):
     formulas: dict[str, Formula]
     typical: dict[str, Finite]
     """Each parameter's median, which stands in where its formula cannot be worked out."""
+    fixed: dict[str, bool | str] = {}  # noqa: RUF012 (msgspec copies it)
+    """The parameters that are flags or text."""
 
     def check(self, schema: Schema) -> None:
         known = self.formulas.keys() <= self.typical.keys() & schema.actions[self.name]
+        known &= self.fixed.keys() <= set(schema.actions[self.name])
         require(known, "a formula is for a parameter that its action lacks")
+
+    def in_kinds(self, schema: Schema) -> Variant:
+        """With flags and text in place of the codes that they were learned as."""
+        coded = [kind for kind in schema.params if kind.name in self.formulas]
+        fixed = {kind.name: decoded(kind, self.typical[kind.name]) for kind in coded}
+        formulas = {key: each for key, each in self.formulas.items() if key not in fixed}
+        return self.but(formulas=formulas, fixed=fixed)
 
     def columns(self) -> set[int]:
         return {column for formula in self.formulas.values() for column in formula.columns()}
@@ -54,13 +64,15 @@ class Variant(Stored, frozen=True, eq=False, tag="action"):
     def _constant(self) -> Action | None:
         if self.columns():
             return None
-        return Action(self.name, {key: each.value([]) for key, each in self.formulas.items()})
+        return Action(
+            self.name, {k: each.value([]) for k, each in self.formulas.items()} | self.fixed
+        )
 
     def action(self, row: Row) -> Action | None:
         """None where a formula's input is not observed."""
         if self._constant is not None:
             return self._constant
-        params = {}
+        params: dict[str, Param] = {**self.fixed}
         for key, formula in self.formulas.items():
             params[key] = value = formula.value(row)
             if not isfinite(value):
@@ -77,7 +89,7 @@ class Variant(Stored, frozen=True, eq=False, tag="action"):
             return self._constant
         values = {key: formula.value(row) for key, formula in self.formulas.items()}
         params = {key: v if isfinite(v) else self.typical[key] for key, v in values.items()}
-        return Action.trusted(self.name, params)
+        return Action.trusted(self.name, {**params, **self.fixed})
 
     def describe(self, words: Words) -> str:
         def said(formula: Formula) -> str:
@@ -85,5 +97,11 @@ class Variant(Stored, frozen=True, eq=False, tag="action"):
                 return words.linear(formula)
             return f"an estimate from {words.columns(formula.columns())}"
 
-        params = ", ".join(f"{key} = {said(each)}" for key, each in self.formulas.items())
+        parts = {key: said(each) for key, each in self.formulas.items()}
+        parts |= {key: shown(value) for key, value in self.fixed.items()}
+        params = ", ".join(f"{key} = {text}" for key, text in parts.items())
         return f"{self.name}({params})" if params else self.name
+
+
+def decoded(kind: Feature, code: float) -> bool | str:
+    return code > 0.5 if kind.kind == "flag" else kind.values[max(0, int(code))]

@@ -11,11 +11,13 @@ from hypothesis import strategies as st
 
 from brain import Action, Dataset, Episode, Situation, Step
 from brain.learners.auto.decision import Decider
-from brain.learners.auto.features.pick import Pick
+from brain.learners.auto.features.geometry import Bearing, Distance, Towards
+from brain.learners.auto.features.pick import Among, Count, Field, Mean, Pick
 from brain.learners.auto.kinds import FEATURE_KINDS, MEMORY_KINDS
 from brain.learners.auto.language import reads
 from brain.learners.auto.layout import ACTION
 from brain.learners.auto.memory.machine import Machine
+from brain.learners.auto.memory.round import Round, Waypoint
 from brain.learners.auto.memory.variable import Update, Variable
 from brain.learners.auto.model import AutoModel
 from brain.learners.auto.preparation import item_lists, steps_of
@@ -99,14 +101,23 @@ def definitions(kind, column):
     if kind is Machine:
         move = st.tuples(events(known), st.tuples(*[st.integers(0, 2)] * 3))
         return st.builds(kind, st.just(column), st.lists(move, min_size=1, max_size=3).map(tuple))
-    if kind is Pick:
-        return st.builds(
-            kind,
-            st.just(column),
-            st.just(OPTIONS.column),
-            st.just(OPTIONS.column + 1),
-            st.booleans(),
-        )
+    point, cost = st.tuples(*[st.sampled_from(sensed)] * 2), OPTIONS.column + 1
+    flag, place = st.booleans(), st.just((cost, cost))
+    among = st.builds(Among, st.just(OPTIONS.column), events([cost]), place, point, NUMBERS, flag)
+    places = st.lists(st.tuples(NUMBERS, NUMBERS), min_size=1, max_size=3).map(tuple)
+    parts = {
+        Pick: (among, st.sampled_from([None, cost]), flag),
+        Count: (among,),
+        Mean: (among, st.just(cost)),
+        Field: (st.just(OPTIONS.column), st.sampled_from(sensed), st.just(cost)),
+        Distance: (point | st.just(()), point, flag),
+        Towards: (point, point, st.integers(0, 1)),
+        Bearing: (point, point, st.none() | st.sampled_from(sensed), flag),
+        Round: (point, places, NUMBERS, events(sensed)),
+        Waypoint: (st.tuples(NUMBERS, NUMBERS), st.just(0), st.none() | st.sampled_from(sensed)),
+    }
+    if kind in parts:
+        return st.builds(kind, st.just(column), *parts[kind])
     drawn = st.builds(
         kind, st.just(column), *(field(kind, name) for name in kind.__struct_fields__[1:])
     )
@@ -132,5 +143,7 @@ def test_training_and_play_agree(kind, data):
     trained = steps_of(DATASET, np.arange(len(DATASET))).plus(*drawn).table
     for each in drawn:
         played = [row[each.column] for row in rows]
-        np.testing.assert_allclose(played, trained[each.column].values, err_msg=str(each))
+        np.testing.assert_allclose(
+            played, trained[each.column].values, atol=1e-12, err_msg=str(each)
+        )
     assert model.explain().lines

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brain.learners.auto.features.pick import Pick
+from brain.learners.auto.features.pick import Among, Pick
 from brain.learners.auto.preparation import offered
 from brain.learners.auto.runner import Runner, Steps
 from brain.ml.arrays import Codes, Floats, Mask, Rows, starts_of
@@ -28,12 +28,12 @@ def find_picks(dataset: Dataset, rows: Rows, steps: Steps, column: int) -> Picke
     lessons, runner = dataset.lessons.codes[rows], Runner(steps)
     fitting: dict[Pick, Mask] = {}
     described = np.zeros(len(rows), np.bool_)
-    for kind, (key, items) in zip(dataset.options, steps.lists.items(), strict=True):
+    for kind, (key, items) in zip(dataset.options, steps.lists.items(), strict=False):
         codes = np.array([dataset.schema.action_codes.get(name, -2) for name in kind.names])
         codes = np.append(codes[kind.codes[offered(kind, rows, len(dataset))[1]]], -3)
         described |= items.sizes > 0
         for field in (field for field, each in items.table.items() if not each.categorical):
-            for pick in (Pick(column, key, field), Pick(column, key, field, greatest=True)):
+            for pick in (Pick(column, Among(key), field, most) for most in (False, True)):
                 places = np.nan_to_num(starts_of(items.sizes) + runner.run(pick), nan=-1)
                 names = codes[places.astype(np.intp)]
                 if len(np.unique(names[names >= 0])) > 1:  # else it is only a name
