@@ -14,6 +14,7 @@ from .reader import BoardReader, Entry
 from .record import Record
 
 _CONTRACT = re.compile(r"([1-7](?:NT?|[CDHS])) *(X{0,2})")
+_IRREGULARITY = re.compile(r"\^\w?")
 _RESULT = re.compile(r"\^?(NS|EW)? *([0-9]{1,2})(?: +(?:NS|EW) *[0-9]+)?")
 _VULNERABILITY = {
     **dict.fromkeys(("NONE", "LOVE", "NEITHER", "NIL", "0", "?", ""), 0),
@@ -46,7 +47,7 @@ def _spelt_out(calls: list[str]) -> list[str]:
 
 
 def _moves_in(words: list[str]) -> int:
-    return sum(word not in _GAPS and word[0] != "^" for word in words)
+    return len([word for word in words if word not in _GAPS and word[0] != "^"])
 
 
 def board_of(tags: Tags, dashes: int = 0) -> Board:
@@ -68,16 +69,12 @@ def board_of(tags: Tags, dashes: int = 0) -> Board:
 
 def _dealer(tags: Tags, dashes: int) -> int:
     dealer, first = _seat(tags, "dealer"), _seat(tags, "auction")
-    if _moves_in(words_in(tags.get("calls", ""))) == 0:
-        return (first or 0) if dealer is None else dealer
-    if first is not None:
-        first = (first + dashes) % 4
-        if dealer in (None, first):
-            return first
-        raise BridgeError(f"the dealer does not call first: {SEATS[first]} does")
-    if dealer is None:
+    seats = {dealer, None if first is None else (first + dashes) % 4} - {None}
+    if len(seats) != 1 and _moves_in(words_in(tags.get("calls", ""))):
+        if seats:
+            raise BridgeError("the dealer does not call first: Dealer and Auction differ")
         raise BridgeError("the dealer is unknown: neither Dealer nor Auction names a seat")
-    return dealer
+    return dealer if dealer is not None else next(iter(seats), None) or 0
 
 
 def _seat(tags: Tags, name: str) -> int | None:
@@ -95,9 +92,9 @@ def _hand(text: str) -> int:
 
 
 def _replay(tags: Tags, calls: list[str], cards: list[str]) -> Record:
-    for mark in (*calls, *cards, tags.get("declarer", "")):
-        if mark.startswith("^"):
-            raise BridgeError(f"an irregularity is marked: {mark!r:.20}")
+    for part in ("calls", "cards", "declarer"):
+        if mark := _IRREGULARITY.search(tags.get(part, "")):
+            raise BridgeError(f"an irregularity is marked: {mark[0]!r}")
     dashes = len(list(takewhile(lambda word: word == "-", calls)))
     board, stated = board_of(tags, dashes), _stated_contract(tags)
     game = _bid(board, calls[dashes:])

@@ -15,7 +15,7 @@ _COMMENT = r"\{[^{}]*+\}|\{(?:(?!\n\[)[^}])*+\}?|[;%][^\n]*"
 # A tag is matched too, so that a brace or a semicolon in a name opens no comment.
 _TOKEN = re.compile(rf"{_TAG}|{_COMMENT}|(\n[ \t]*(?=\n))")
 # A star on a call is an alert. Alone, it ends the section.
-_ANNOTATION = re.compile(r"=\d+=?|\$\d+|[!?]+|(?<=\S)\*+|\x1a")
+_ANNOTATION = re.compile(r"=\d+=?|\$\d+|[!?]+|\*(?<=\S\*)|\x1a")
 _SECTIONS = {"auction": "calls", "play": "cards"}
 
 _OF_A_DEAL = ("board", "deal", "dealer", "vulnerable")
