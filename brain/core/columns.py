@@ -42,11 +42,21 @@ class ColumnSteps(Sequence[Step]):
         if not isinstance(index, slice):
             row = range(len(self))[index]
             return next(iter(self[row : row + 1]))
+        return self.at(index)
+
+    def at(self, rows: slice | NDArray[np.intp]) -> ColumnSteps:
         return ColumnSteps(
-            {name: column[index] for name, column in self.features.items()},
-            self.actions[index],
-            {name: column[index] for name, column in self.params.items()},
+            {name: column[rows] for name, column in self.features.items()},
+            self.actions[rows],
+            {name: column[rows] for name, column in self.params.items()},
         )
+
+    def checked(self) -> Sequence[Step]:
+        """For a reader, whose parameters may be of any kind: only numbers can stay columns."""
+        if any(column.dtype.kind not in "iuf" for column in self.params.values()):
+            return list(self)
+        params = {key: each.astype(np.float64, copy=False) for key, each in self.params.items()}
+        return ColumnSteps(self.features, self.actions, params)
 
     def __iter__(self) -> Iterator[Step]:
         for percept, name, params in self.rows():
@@ -72,3 +82,11 @@ def values_in(column: Column) -> list[Any]:
     if column.dtype.kind == "f" and np.isnan(column).any():
         return [None if value != value else value for value in values]
     return values
+
+
+def column_of(values: Sequence[Value]) -> Column:
+    """The inverse of `values_in`."""
+    kinds = set(map(type, values))
+    if kinds == {int} or kinds == {bool}:
+        return np.array(values)
+    return np.array(values, dtype=object if kinds & {str, bool} else np.float64)

@@ -8,7 +8,7 @@ from pathlib import Path
 from brain import plugins
 from brain.core.errors import TraceError
 from brain.support.phrases import some_of
-from brain.traces.reader import Reader
+from brain.traces.reader import Reader, read_bytes
 
 _PROSE = re.compile(r"(read_?me|licen[cs]e|copying|changelog)(\W|$)|notes?\.txt$", re.IGNORECASE)
 _HIDDEN = (".", "~$", "__MACOSX", "__pycache__")
@@ -47,6 +47,9 @@ def find(paths: Iterable[Path], form: str | None) -> Found:
 def _files_in(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
     if folder.resolve() in above:  # a link that leads back up
         return
+    if _is_minari(folder):
+        yield folder
+        return
     for path in sorted(folder.iterdir(), key=_natural):
         if path.name.startswith(_HIDDEN):
             continue
@@ -54,6 +57,12 @@ def _files_in(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Pa
             yield from _files_in(path, above | {folder.resolve()})
         elif path.is_file():
             yield path
+
+
+def _is_minari(folder: Path) -> bool:
+    """A data set of Minari's is one trace in many files."""
+    about = folder / "metadata.json"
+    return about.is_file() and b'"minari_version"' in read_bytes(about)
 
 
 def _natural(path: Path) -> tuple[list[str | int], str]:
@@ -74,7 +83,7 @@ def _stem(path: Path) -> Path:
 
 
 def _reader_of(path: Path, form: str | None) -> type[Reader] | None:
-    name = form or suffix_of(path)
+    name = "minari" if path.is_dir() else form or suffix_of(path)
     if not form and name not in plugins.names("reader"):
         return None
     kind: type[Reader] = plugins.load("reader", name)

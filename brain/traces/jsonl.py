@@ -2,26 +2,34 @@
 
 import json
 import logging
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
+from brain.core.action import Action
 from brain.core.episode import Episode
 from brain.core.errors import SchemaError, TraceError
 from brain.core.settings import setting
 from brain.support.phrases import some_of
 from brain.support.progress import track
+from brain.traces.arrays import ONLY_ACTION
 from brain.traces.files import suffix_of
-from brain.traces.ignoring import drop_features
+from brain.traces.flat_json import as_steps
+from brain.traces.ignoring import ignored
 from brain.traces.mending import mend
 from brain.traces.reader import Reader, read_bytes
 from brain.traces.runs import KEYS, Run, Runs, joined
+from brain.traces.tables.numbers import are_continuous, plain_number
 from brain.traces.text import ASIDES, decode, not_text
 
 log = logging.getLogger(__name__)
+
+_LIKE_STEPS = re.compile(r'"percept"|"observations"\s*:\s*\[|\A\s*\[\s*\{.*"action"', re.DOTALL)
 
 _decode = msgspec.json.Decoder().decode
 
@@ -37,30 +45,57 @@ class JsonLinesReader(Reader):
 
     def read_all(self, paths: Sequence[Path]) -> Iterable[Episode]:
         runs = [run for path in track(paths, "Reading") for run in self._runs(path)]
-        mend([run for run in runs if not run.recorded], fold=self.case == "fold")
-        drop_features(runs, self.ignore)
+        unrecorded = [run for run in runs if not run.recorded]
+        mend(unrecorded, fold=self.case == "fold")
+        _turn_measurements_into_parameters(unrecorded)
+        _drop_features(runs, self.ignore)
         return joined(runs)
 
     def recognises(self, path: Path) -> bool:
         """A `.json` file beside traces is more often settings or results."""
         if suffix_of(path) != "json":
             return True
-        return '"percept"' in decode(read_bytes(path, 2**16), path, self.encoding, "replace")
+        head = decode(read_bytes(path, 2**16), path, self.encoding, "replace")
+        return bool(_LIKE_STEPS.search(head))
 
     def _runs(self, path: Path) -> Iterable[Run]:
         runs, keys = Runs(str(path)), set[str]()
         place, values = _Parser(path, self.encoding).values()
-        for number, line in values:
+        for number, line in as_steps(values, str(path)):
             try:
                 runs.add(line)
             except SchemaError as error:
                 raise TraceError(f"{path}, {place} {number}: {error}") from None
-            keys.update(line)  # type: ignore[arg-type]
+            keys.update(line)
         if unknown := sorted(keys - KEYS):
             log.info("%s: left out keys that a step does not have: %s.", path, some_of(unknown))
         if not runs.found:
             log.warning("%s holds no steps.", path)
-        return runs.found.values()
+        return runs.found
+
+
+def _turn_measurements_into_parameters(runs: Sequence[Run]) -> None:
+    """Thousands of actions such as `0.35352` are one action, with that value."""
+    names = Counter(step.action.name for run in runs for step in run.steps.values() if step.action)
+    if not are_continuous(names, names.total()):
+        return
+    log.info("The actions are measurements, so each is %r with the parameter 'value'.", ONLY_ACTION)
+    for run in runs:
+        for number, step in run.steps.items():
+            if step.action and (value := plain_number(step.action.name)) is not None:
+                action = Action(ONLY_ACTION, {"value": value, **step.action.params})
+                run.steps[number] = replace(step, action=action)
+
+
+def _drop_features(runs: Sequence[Run], unwanted: Sequence[str]) -> None:
+    if not unwanted or not runs:
+        return
+    names = {name for run in runs for step in run.steps.values() for name in step.seen.percept}
+    dropped = ignored(sorted(names), unwanted, runs[0].source, "feature")
+    for run in runs:
+        for number, step in run.steps.items():
+            kept = {name: v for name, v in step.seen.percept.items() if name not in dropped}
+            run.steps[number] = replace(step, seen=replace(step.seen, percept=kept))
 
 
 @dataclass
@@ -79,6 +114,8 @@ class _Parser:
             items = self._leniently(text, 1)
             assert isinstance(items, list)
             return "item", enumerate(items, 1)
+        if re.match(r"\s*\{\s*\n", text[:100]) and not re.search(r"\n\{", text.lstrip()):
+            return "item", [(1, self._leniently(text, 1))]  # one map, over many lines
         return "line", self._lines(text.split("\n" if "\n" in text else "\r"))
 
     def _lines(self, lines: Sequence[str]) -> Iterator[tuple[int, object]]:

@@ -6,18 +6,21 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from brain.core.episode import Episode
 from brain.core.errors import SettingError, TraceError
 from brain.core.settings import configure, fields_of, setting_name
 from brain.support.phrases import counted, some_of
 from brain.traces import files
-from brain.traces.ignoring import NothingToIgnoreError, without_ignoring
+from brain.traces.ignoring import NothingToIgnoreError
 from brain.traces.mending import reconciled
 from brain.traces.reader import Reader
-from brain.traces.suspects import advice, suspects
+from brain.traces.suspects import warn_of_features
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -26,27 +29,35 @@ log = logging.getLogger(__name__)
 
 
 def read(
-    *traces: str | os.PathLike[str] | DataFrame, options: Mapping[str, object] | None = None
+    *traces: str | os.PathLike[str] | DataFrame | Mapping[str, Any],
+    options: Mapping[str, object] | None = None,
 ) -> list[Episode]:
-    """The episodes of files, folders or pandas data frames. `options` are those of `--read`."""
+    """The episodes of files, folders, data frames or maps of arrays. `options` are `--read`'s."""
     given = {setting_name(key): value for key, value in (options or {}).items()}
     paths = [Path(each) for each in traces if isinstance(each, str | os.PathLike)]
-    frames = [each for each in traces if not isinstance(each, str | os.PathLike)]
-    if not traces or (paths and frames):
-        raise TraceError("name one or more files and folders, or else give data frames.")
+    if not traces or 0 < len(paths) < len(traces):
+        raise TraceError("name one or more files and folders, or else give data frames or arrays.")
     with _no_garbage_collection():
-        return _read_frames(frames, given) if frames else _read_paths(paths, given)
+        return _read_paths(paths, given) if paths else _read_objects(traces, given)
 
 
-def _read_frames(frames: Sequence[DataFrame], given: Mapping[str, object]) -> list[Episode]:
-    from brain.traces.tables.frames import grid_of_frame
-    from brain.traces.tables.options import Options
-    from brain.traces.tables.understanding import episodes_in
+def _read_objects(objects: Sequence[Any], given: Mapping[str, object]) -> list[Episode]:
+    reader: object
+    if all(isinstance(each, Mapping) for each in objects):
+        from brain.traces.arrays import ArrayReader
 
-    grids = [grid_of_frame(frame, number) for number, frame in enumerate(frames, 1)]
-    options = configure(Options, given, name="the table reader")
-    episodes = episodes_in(grids, options)
-    _warn_of_suspects(episodes, options)
+        reader = arrays = configure(ArrayReader, given, name="the array reader")
+        found = (
+            arrays.episodes(deepcopy(dict(each)), f"arrays {n}")
+            for n, each in enumerate(objects, 1)
+        )
+        episodes = list(chain.from_iterable(found))
+    else:
+        from brain.traces.tables.frames import FrameReader
+
+        reader = frames = configure(FrameReader, given, name="the table reader")
+        episodes = frames.episodes({f"data frame {n}": each for n, each in enumerate(objects, 1)})
+    warn_of_features(episodes, reader)
     return episodes
 
 
@@ -78,7 +89,7 @@ def _read_paths(paths: Sequence[Path], given: dict[str, object]) -> list[Episode
     return sorted(episodes, key=lambda episode: places.get(episode.source, len(places)))
 
 
-def _read_each(jobs: Sequence[tuple[Reader, Sequence[Path]]]) -> list[Episode]:
+def _read_each(jobs: Sequence[tuple[Any, Sequence[Path]]]) -> list[Episode]:
     exact: list[Episode] = []
     sources = defaultdict[object, list[Episode]](list)
     lacking, ignoring = Counter[str](), sum(hasattr(reader, "ignore") for reader, _ in jobs)
@@ -91,8 +102,8 @@ def _read_each(jobs: Sequence[tuple[Reader, Sequence[Path]]]) -> list[Episode]:
                 lacking[error.unwanted] += 1
                 if lacking[error.unwanted] == ignoring:
                     raise
-                reader = without_ignoring(reader, error.unwanted)
-        _warn_of_suspects(episodes, reader)
+                reader = replace(reader, ignore=tuple(set(reader.ignore) - {error.unwanted}))
+        warn_of_features(episodes, reader)
         folds = getattr(reader, "case", "") == "fold"
         recorded = {episode.source for episode in episodes if episode.run}
         for episode in episodes:
@@ -118,11 +129,6 @@ def _require_known(given: Mapping[str, object], kinds: Collection[type[Reader]])
             f"the reader of these traces has no option {unknown[0]!r}. "
             f"Its options are {', '.join(known)}."
         )
-
-
-def _warn_of_suspects(episodes: Sequence[Episode], reader: object) -> None:
-    if hasattr(reader, "ignore") and (found := suspects(episodes)):
-        log.warning("%s", advice(found, reader))
 
 
 @contextmanager

@@ -4,17 +4,18 @@ import logging
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from math import isnan
 from typing import Any
 
 from brain.core.action import Action, action_name
 from brain.core.episode import Episode, Situation, Step
 from brain.core.errors import SchemaError
 from brain.core.percept import flatten
-from brain.core.schema import as_number
+from brain.support.phrases import counted
 from brain.traces.line import FORMAT_VERSION, turn_from
 
 log = logging.getLogger(__name__)
+
+_MOST_NAMESAKES = 100  # or a file whose episodes all have one run would take quadratic time
 
 _PLAIN_KEYS = {"version", "episode", "run", "step", "by", "percept", "action", "params", "scene"}
 KEYS = _PLAIN_KEYS | {
@@ -30,29 +31,23 @@ class Run:
     source: str
     name: str
     id: str
-    """Empty where lines have no `run` and `step`, and so simply follow each other."""
+    """Empty where lines have no `run` and `step`."""
     recorded: bool
     """Whether we wrote it, in which case it is exact and its steps count from 0."""
     steps: dict[int, Step] = field(default_factory=dict)
+    order: dict[int, int] = field(default_factory=dict)
+    """Where lines have a `step` but no `run`, that of each."""
     taken: dict[int, Action | None] = field(default_factory=dict)
     meta: dict[str, object] = field(default_factory=dict)
     group: str | None = None
 
-    def add(self, line: Mapping[str, Any]) -> None:
-        number = line["step"] if self.id else len(self.steps)
+    def add(self, line: Mapping[str, Any], number: int) -> None:
         if line.keys() <= _PLAIN_KEYS:
-            step = _plain_step(line)
-        else:
-            self._take_note(line, number)
-            if line.get("end") is True and "percept" not in line:
-                return
-            step = step_from(line)
-        if not self.recorded and self.steps.get(number, step) != step:
-            raise SchemaError(
-                f"step {number} of run {self.id!r:.40} came before, with other contents. "
-                'Give each episode its own "run".'
-            )
-        self.steps[number] = step
+            self.steps[number] = _plain_step(line)
+            return
+        self._take_note(line, number)
+        if not _is_end(line):
+            self.steps[number] = _step_from(line)
 
     def _take_note(self, line: Mapping[str, Any], number: int) -> None:
         if "taken" in line:
@@ -65,14 +60,14 @@ class Run:
             self.group = _label(line["group"], "group")
 
     def continues(self, earlier: Run) -> bool:
-        """People number their own runs afresh in each file, but our ids are random."""
-        return self.recorded or (
-            (self.name == earlier.name or self.source != earlier.source)
-            and all(earlier.steps.get(number, step) == step for number, step in self.steps.items())
+        """Runs of one id are one episode unless they differ in a step, or in name within a file."""
+        return (self.name == earlier.name or self.source != earlier.source) and all(
+            _as_written(earlier.steps[number]) == _as_written(step)
+            for number, step in self.steps.items()
+            if number in earlier.steps
         )
 
     def absorb(self, later: Run) -> None:
-        """Of a step that was written twice, the later is the one that the client heard of."""
         self.steps |= later.steps
         self.taken |= later.taken
         self.meta |= later.meta
@@ -87,6 +82,8 @@ class Run:
                     step, action=taken, intended=None if chosen == taken else chosen
                 )
         for stretch in self._stretches(gaps):
+            if len(set(self.order.values())) == len(self.steps) == len(self.order):
+                stretch.sort(key=lambda number: self.order.get(number, number))
             steps = [self.steps[number] for number in stretch]
             # Only a run's opening keeps its id, since a copy's steps are numbered from 0.
             run = self.id if self.recorded and stretch[0] == 0 else ""
@@ -113,7 +110,8 @@ class Runs:
 
     def __init__(self, source: str) -> None:
         self.source = source
-        self.found: dict[tuple[str, str], Run] = {}
+        self.found: list[Run] = []
+        self._open: dict[tuple[str, str], Run] = {}
 
     def add(self, line: object) -> None:
         if not isinstance(line, dict):
@@ -126,25 +124,34 @@ class Runs:
             )
         if type(name) is not str:
             name = "" if name is None else _label(name, "episode")
-        if type(run) is not str or type(line.get("step")) is not int:
+        number = line.get("step")
+        if type(run) is not str or type(number) is not int:
             run = ""
-        found = self.found.get((run, name))
-        if found is None:
-            found = self.found[run, name] = Run(self.source, name, run, type(version) is int)
-        found.add(line)
+        found = self._open.get((run, name))
+        # A step's number comes again after a crash, or where the next episode begins.
+        if found is None or (run and number in found.steps and not _is_end(line)):
+            found = self._open[run, name] = Run(self.source, name, run, type(version) is int)
+            self.found.append(found)
+        if not run and type(number) is int:
+            found.order[len(found.steps)] = number
+        found.add(line, line["step"] if run else len(found.steps))
 
 
 def joined(runs: Iterable[Run]) -> Iterator[Episode]:
     whole: list[Run] = []
     by_id: dict[str, list[Run]] = {}
+    repeats = 0
     for run in runs:
         namesakes = by_id.setdefault(run.id, []) if run.id else []
-        earlier = next(filter(run.continues, namesakes), None)
+        earlier = next(filter(run.continues, reversed(namesakes[-_MOST_NAMESAKES:])), None)
         if earlier is None:
             namesakes.append(run)
             whole.append(run)
         else:
+            repeats += len(earlier.steps.keys() & run.steps.keys())
             earlier.absorb(run)
+    if repeats:
+        log.info("Left out %s, as the same step of the same run.", counted(repeats, "repeat"))
     gaps: list[str] = []
     for run in whole:
         yield from run.episodes(gaps)
@@ -156,7 +163,16 @@ def joined(runs: Iterable[Run]) -> Iterator[Episode]:
         )
 
 
-def step_from(line: Mapping[str, Any]) -> Step:
+def _is_end(line: Mapping[str, Any]) -> bool:
+    return line.get("end") is True and "percept" not in line
+
+
+def _as_written(step: Step) -> tuple[object, ...]:
+    """What a step shares with its converted copy, in which `taken` has been applied."""
+    return step.seen, step.by, step.expert, step.intended or step.action
+
+
+def _step_from(line: Mapping[str, Any]) -> Step:
     turn, intended = turn_from(line), _action_or_none(line.get("intended"))
     return Step(
         turn.seen, _action(line), _actor(line), turn.expert, intended, turn.tags, turn.scene
@@ -164,9 +180,9 @@ def step_from(line: Mapping[str, Any]) -> Step:
 
 
 def _plain_step(line: Mapping[str, Any]) -> Step:
-    """`step_from` at twice the speed, for the keys that most lines keep to."""
+    """`_step_from` at twice the speed, for the keys that most lines keep to."""
     if "percept" not in line:
-        return step_from(line)
+        return _step_from(line)
     seen = Situation(flatten(line["percept"]))
     return Step(seen, _action(line), _actor(line), None, None, None, line.get("scene"))
 
@@ -189,14 +205,7 @@ def _action(line: Mapping[str, Any]) -> Action | None:
             'the action is not a name. Put its numbers in "params", like '
             '"action": "steer", "params": [0.5, 1].'
         )
-    if isinstance(params, dict):
-        params = {key: _unquoted(value) for key, value in params.items()}
     return None if name is None else Action(name, params)
-
-
-def _unquoted(value: object) -> object:
-    """Some exporters write every number as text."""
-    return number if type(value) is str and not isnan(number := as_number(value)) else value
 
 
 _bare_action = lru_cache(maxsize=4096)(Action)

@@ -17,6 +17,7 @@ UNOBSERVED = frozenset({"", "na", "n/a", "<na>", "nan", "null", "#n/a"})
 _NO_NUMBER = re.compile(
     r"none|nil|missing|undefined|[-?.\u2013\u2014]+|#[a-z/0]+[!?]|[-+]?inf(inity)?"
 )
+_SHORT_WORDS = frozenset({"up", "no", "go", "on", "in", "ok"})
 
 
 def is_blank(text: str) -> bool:
@@ -44,8 +45,9 @@ def name_key(name: str) -> str:
 
 
 def are_two_symbols(spelling: str, count: int, commonest: int) -> bool:
-    """Single letters such as `K` and `k` are keys or pieces, if a file keeps using both."""
-    return len(spelling) == 1 and min(count, commonest) > 2
+    """`K` and `k`, or `Co` and `CO`, are two things if a file keeps using both."""
+    is_symbol = len(spelling) <= 2 and spelling.casefold() not in _SHORT_WORDS
+    return is_symbol and min(count, commonest) > 2
 
 
 def respellings(
@@ -61,16 +63,30 @@ def respellings(
     for counts in by_file:
         totals.update(counts)
     usual: dict[str, str] = {}
-    changes = {}
+    changes, differing = {}, set[str]()
     for spelling, _ in totals.most_common():
         common = usual.setdefault(key(spelling), spelling)
-        if common != spelling and not any(
-            meant(spelling, counts[spelling], counts[common])
-            for counts in by_file
-            if spelling in counts and common in counts
-        ):
+        if common == spelling:
+            continue
+        is_retyped = key is not value_key or _is_retyped(spelling, common)
+        together = (counts for counts in by_file if spelling in counts and common in counts)
+        if is_retyped and not any(meant(spelling, its[spelling], its[common]) for its in together):
             changes[spelling] = common
+        elif not is_retyped:
+            differing.add(f"{spelling!r} from {common!r}")
+    if differing:  # letter case means something here
+        log.info("Told %s by letter case.", some_of(sorted(differing), 3))
+        return {odd: word for odd, word in changes.items() if tidy(odd) == tidy(word)}
     return changes
+
+
+def _is_retyped(one: str, other: str) -> bool:
+    """`Left` may be `left` typed otherwise. A code such as `Bxc3` or `aBc` means what it says."""
+    words = re.split(r"[\W_]+", tidy(f"{one} {other}"))
+    return tidy(one) == tidy(other) or all(
+        word.isalpha() and word in (word.lower(), word.upper(), word.capitalize())
+        for word in filter(None, words)
+    )
 
 
 def note_respellings(changes: Mapping[str, str]) -> None:

@@ -4,7 +4,6 @@ import logging
 import pytest
 
 import brain
-from brain.traces.tables import reader
 
 
 @pytest.fixture
@@ -26,10 +25,3 @@ def read_lines(read):
         return read("".join(f"{json.dumps(line)}\n" for line in lines), "steps.jsonl", **options)
 
     return save_and_read
-
-
-@pytest.fixture(params=["small", "large"])
-def either_parser(request, monkeypatch):
-    """Large tables go through pandas, and must mean what small ones do."""
-    if request.param == "large":
-        monkeypatch.setattr(reader, "LARGE_BYTES", 0)

@@ -27,7 +27,7 @@ TEXT = Step(Situation({"action": "007", "mode": "NA"}), Action("=1+1"))
 
 
 @pytest.mark.parametrize("name", ["recorded.jsonl", "converted.jsonl", "converted.csv"])
-def test_a_stored_trace_opens_whole(name, either_parser, caplog):
+def test_a_stored_trace_opens_whole(name, caplog):
     first, second = brain.read(SAMPLES / name)
     assert (list(first.steps), list(second.steps)) == ([KICK, CORRECTED], [TEXT])
     assert (first.meta, first.group) == ({"client": "maze", "map": ["#.", ".#"]}, "deal 7")

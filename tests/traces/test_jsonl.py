@@ -28,7 +28,6 @@ SAVED = {
     "NaN": CLEAN.replace("null", "NaN"),
     "Infinity": CLEAN.replace("null", "-Infinity"),
     "n/a": CLEAN.replace("null", '"n/a"'),
-    "a parameter as text": CLEAN.replace("40", '"40"'),
     "stray capitals": CLEAN.replace("dash", " Dash", 1).replace("run", "RUN", 1),
     "another key": CLEAN.replace('"action"', '"reward": 1, "action"'),
 }
@@ -72,7 +71,6 @@ def test_a_last_line_cut_anywhere_is_dropped_with_a_warning(read, caplog):
         ('{"percept": {}}', 'no "action"'),
         ('{"percept": 3, "action": "up"}', "must be a map"),
         ('{"percept": {}, "action": [0.5]}', '"params"'),
-        ('{"percept": {}, "action": "up", "params": {"by": "far"}}', "'by' is 'far'"),
         ('{"percept": {}, "action": "up", "legal": []}', "no action is legal"),
         ('{"percept": {}, "action": "up", "by": "me"}', '"by" is'),
         ('{"percept": {"x": 1e999}, "action": "up"}', "infinite"),
@@ -109,6 +107,41 @@ def test_a_models_step_is_an_example_only_where_an_expert_corrects_it(read_lines
     played = {"by": "model", "percept": {}, "action": "up"}
     steps = steps_of(read_lines(played, played | {"expert": {"action": "down"}}))
     assert [step.lesson for step in steps] == [None, Action("down")]
+
+
+@pytest.mark.parametrize(
+    ("text", "percept"),
+    [
+        (json.dumps([{"x": 1, "y": 2, "action": "up"}] * 2, indent=1), {"x": 1, "y": 2}),
+        ('{"state": [1], "action": "up", "reward": 1, "next_state": [2]}\n' * 2, {"state.0": 1}),
+        ('{"obs": {"x": 1}, "action": "up"}\n' * 2, {"x": 1}),
+        (json.dumps({"x": [1, 1], "action": ["up", "up"]}), {"x": 1}),
+        (json.dumps({"observations": [[1], [1]], "actions": ["up"] * 2}, indent=1), {"obs.0": 1}),
+    ],
+)
+def test_steps_need_no_percept_key(read, text, percept):
+    steps = steps_of(read(text, "steps.json"))
+    assert [(step.seen.percept, step.action.name) for step in steps] == [(percept, "up")] * 2
+
+
+def test_done_ends_an_episode_of_flat_rows(read_lines):
+    episodes = read_lines(*({"x": n, "action": "up", "done": n == 1} for n in range(5)))
+    assert [column([each], "x") for each in episodes] == [[0, 1], [2, 3, 4]]
+
+
+def test_numbered_lines_are_put_in_order(read_lines):
+    lines = ({"step": n, "percept": {"x": n}, "action": "up"} for n in (2, 0, 1))
+    assert column(read_lines(*lines), "x") == [0, 1, 2]
+
+
+def test_measured_actions_are_one_action_with_a_parameter(read_lines):
+    episodes = read_lines(*({"percept": {}, "action": n / 8} for n in range(40)))
+    assert actions(episodes)[:2] == ["act value=0", "act value=0.125"]
+
+
+def test_parameters_reach_the_action_as_they_were_recorded(read_lines):
+    (step,) = steps_of(read_lines({"percept": {}, "action": "a", "params": {"fire": True}}))
+    assert step.action == Action("a", {"fire": True})
 
 
 KEYS = ["episode", "run", "step", "version", "by", "params", "legal", "options", "tags", "scene"]

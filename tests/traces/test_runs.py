@@ -1,6 +1,7 @@
 """One run's lines may lie in several files, and a crash may write a step twice."""
 
 import json
+import re
 from itertools import pairwise
 
 from hypothesis import given
@@ -62,3 +63,32 @@ def test_lost_steps_split_the_episode_with_a_warning(tmp_path, caplog):
     episodes = read_files(tmp_path, [line(0), line(1), line(5)])
     assert [column([each], "x") for each in episodes] == [[0, 1], [5]]
     assert "lacks steps 2 to 4" in caplog.text
+
+
+def test_episodes_that_share_a_run_stay_apart(tmp_path):
+    lines = [line(step, episode=name) for name in "abc" for step in range(2)]
+    assert [each.name for each in read_files(tmp_path, lines)] == ["a", "b", "c"]
+
+
+def test_an_edited_copy_is_kept_beside_its_original(tmp_path):
+    episodes = read_files(tmp_path, [line(0), line(1)], [line(0), line(1, action="down")])
+    assert [actions([each]) for each in episodes] == [["up", "up"], ["up", "down"]]
+
+
+def test_a_converted_copy_is_a_repeat(tmp_path):
+    brain.write(read_files(tmp_path, [line(0), line(1, taken=None)]), tmp_path / "copy.jsonl")
+    assert actions(brain.read(tmp_path)) == [None, "up"]
+
+
+LINES = st.builds(line, st.integers(0, 2), st.sampled_from("rs"), action=st.sampled_from("ab"))
+
+
+@given(st.lists(st.lists(LINES, min_size=1, max_size=6), min_size=1, max_size=3))
+def test_every_line_is_a_step_or_a_reported_repeat_of_one(tmp_path, caplog, files):
+    caplog.set_level("INFO", "brain")
+    caplog.clear()
+    episodes = read_files(tmp_path, *files)
+    kept = list(zip(column(episodes, "x"), actions(episodes), strict=True))
+    repeats = sum(map(int, re.findall(r"Left out (\d+) repeat", caplog.text)))
+    assert len(kept) + repeats == sum(map(len, files))
+    assert set(kept) == {(each["step"], each["action"]) for lines in files for each in lines}

@@ -55,7 +55,6 @@ def test_json_lines_lose_nothing(tmp_path, episodes, suffix):
     assert contents(brain.read(written(tmp_path, episodes, suffix))) == contents(episodes)
 
 
-@pytest.mark.usefixtures("either_parser")
 @given(TRACES, st.sampled_from(["csv", "csv.gz"]))
 def test_a_table_loses_nothing_and_neither_does_its_copy(tmp_path, episodes, suffix):
     from_table = brain.read(written(tmp_path, episodes, suffix))

@@ -5,6 +5,7 @@ import gzip
 import io
 import re
 from contextlib import suppress
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -13,8 +14,6 @@ from hypothesis import strategies as st
 import brain
 from brain.core.schema import loose_name
 from tests.traces.plain import actions, column, steps_of
-
-pytestmark = pytest.mark.usefixtures("either_parser")
 
 CLEAN = """\
 episode,ball_distance,angle,stamina,mode,seen,action
@@ -255,6 +254,137 @@ def test_a_model_of_a_saved_table_answers_a_live_client(read):
 def test_too_many_columns_are_refused(read):
     with pytest.raises(brain.TraceError, match="50,000 columns"):
         read(lines(*[",".join(["1"] * 50_002)] * 2))
+
+
+def test_a_row_that_fits_is_a_step_though_it_starts_like_a_comment(read, caplog):
+    episodes = read("view,hp,action\n# #,1,go\n# a note\n. #,2,turn\n# more,,\n//,3,go\n")
+    assert column(episodes, "view") == ["# #", ". #", "//"]
+    assert "left out 2 comments, at line 3, 5" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "names",
+    [["Bxc3"] * 30 + ["bxc3"], ["aBc", "abc", "Abc"], ["Co", "CO"] * 3, ["1.1", "1.10", "01", "1"]],
+)
+def test_names_that_differ_stay_different(read, names):
+    assert actions(read(lines("x,action", *(f"1,{name}" for name in names)))) == names
+
+
+def test_episodes_and_categories_that_differ_stay_different(read):
+    ids = ["7", "007", "1e1", "10", "NA", "ab", "AB", "9" * 25, "9" * 24 + "8"]
+    episodes = read(lines("episode,x,action", *(f"{each},1,up" for each in ids)))
+    assert [each.name for each in episodes] == ids
+    assert column(read("room,action\n007,up\n7,up\nhall,up\n"), "room") == ["007", 7, "hall"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ([">8.5" if n % 3 else n / 4 for n in range(30)], "line 3: 'x' holds numbers.*'>8.5'"),
+        ([n if n < 40 else "far" for n in range(60)], "line 42: 'x' holds numbers.*'far'"),
+        (["1.5 m", "2.5 m", "90 cm"], "line 4: 'x' is in 'm'.*'90 cm'"),
+        ([f"{n}{'s' if n % 9 else 'ms'}" for n in range(1, 30)], "line 10: 'x' is in 's'"),
+        (['"[1, 2]"', '"[3, 4"'], "line 3: 'x' holds lists"),
+    ],
+)
+def test_measurements_never_become_categories(read, cells, message):
+    with pytest.raises(brain.TraceError, match=message):
+        read(lines("x,action", *(f"{cell},up" for cell in cells)))
+
+
+def test_ranks_are_categories(read):
+    ranks = [*range(2, 11), *"JQKA"] * 2
+    assert column(read(lines("card,action", *(f"{each},up" for each in ranks))), "card") == ranks
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        ("1.5 m,up\n2.5 m,up", "150 cm,up\n250 cm,up"),
+        ("1.5 m,up\n2.5 m,up", "150,up\n250,up"),
+        ("m,\n1.5,up\n2.5,up", "cm,\n150,up\n250,up"),
+    ],
+)
+def test_files_in_different_units_are_not_pooled(tmp_path, files):
+    for name, rows in zip("ab", files, strict=True):
+        (tmp_path / f"{name}.csv").write_text(lines("x,action", rows))
+    with pytest.raises(brain.TraceError, match=r"csv, line 2: 'x'.* one unit"):
+        brain.read(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("cell", "percept"),
+    [
+        ("[0.2, 0.5]", {"state.0": 0.2, "state.1": 0.5}),
+        ("[ 0.2 -5. ]", {"state.0": 0.2, "state.1": -5}),
+        ("(1, 2)", {"state.0": 1, "state.1": 2}),
+        ("{'at': [1], 'seen': True}", {"state.at.0": 1, "state.seen": True}),
+        ("[red]", {"state": "[red]"}),
+    ],
+)
+def test_a_list_in_a_cell_is_read_as_in_a_live_percept(read, cell, percept):
+    assert steps_of(read(lines("state,action", *[f'"{cell}",up'] * 2)))[0].seen.percept == percept
+
+
+@pytest.mark.parametrize(("last", "cause"), [("30", "never changes"), ("{}", "never repeats")])
+def test_a_last_column_that_cannot_be_the_action_is_refused(read, last, cause):
+    with pytest.raises(brain.TraceError, match=f"'rate', {cause}.*action=move"):
+        read(lines("x,move,rate", *(f"1,{n % 2},{last.format(n)}" for n in range(20))))
+
+
+@pytest.mark.parametrize("options", [{}, {"ignore": "frame"}])
+def test_shuffled_rows_are_sorted_by_their_step(read, options):
+    rows = [f"{episode},{n},{n},up" for episode in "ab" for n in range(9)]
+    Random(0).shuffle(rows)
+    episodes = read(lines("episode,frame,x,action", *rows), **options)
+    assert column(episodes, "x") == [*range(9)] * 2
+
+
+@pytest.mark.parametrize("values", [[5, 4, 3, 2, 1], [0, 1, 0, 1, 0], [0.3, 0.1, 0.9, 0.31, 0.33]])
+def test_a_time_that_does_not_number_the_steps_leaves_their_order(read, values):
+    assert column(read(lines("time,action", *(f"{n},up" for n in values))), "time") == values
+
+
+def test_players_who_take_turns_each_have_an_episode(read):
+    episodes = read(
+        lines("episode,car,x,action", *(f"{n // 12},{n % 3},{n},up" for n in range(24)))
+    )
+    assert [each.name for each in episodes] == ["0/0", "0/1", "0/2", "1/0", "1/1", "1/2"]
+    assert column(episodes[:1], "x") == [0, 3, 6, 9]
+
+
+def test_players_whose_rows_are_mixed_anyhow_are_asked_about(read):
+    text = lines("player,x,action", *(f"{name},1,up" for name in Random(0).choices("abc", k=40)))
+    with pytest.raises(brain.TraceError, match=r"episode=player.*episode=none"):
+        read(text)
+    assert (len(read(text, episode="player")), len(read(text, episode="none"))) == (3, 1)
+
+
+ROW_KINDS = ["1.5,red,up", "2,# #,down", ",,up", "3,red,", "# note", "# a, b", "x,view,action"]
+
+
+@given(
+    st.lists(st.lists(st.sampled_from([*ROW_KINDS, "", ",,"]), max_size=6), min_size=1, max_size=3),
+    st.sampled_from(["", "Total,,", "4,re"]),
+)
+def test_every_row_is_a_step_or_is_reported(tmp_path, caplog, files, ending):
+    caplog.set_level("INFO", "brain")
+    caplog.clear()
+    files = [["1,red,up"] * 12 + [*rows, ending] for rows in files]
+    paths = [tmp_path / f"{number}.csv" for number in range(len(files))]
+    for path, rows in zip(paths, files, strict=True):
+        path.write_text(lines("Monday", "x,view,action", *rows))
+    steps = len(steps_of(brain.read(*paths)))
+    skips = sum(map(int, re.findall(r"left out (\d+)", caplog.text))) + caplog.text.count("cut off")
+    assert steps + skips == sum(bool(row.strip(",")) for rows in files for row in ["title", *rows])
+    assert steps == sum(row in ["1,red,up", *ROW_KINDS[:4]] for rows in files for row in rows)
+
+
+def test_an_error_among_many_files_names_its_own(tmp_path):
+    for number in range(3):
+        (tmp_path / f"{number}.csv").write_text(CLEAN.replace("3.25", "3.25" + "?" * (number == 1)))
+    with pytest.raises(brain.TraceError, match=r"1\.csv, line 4"):
+        brain.read(tmp_path)
 
 
 NUMBERS = st.none() | st.integers(-(10**6), 10**6) | st.floats(-1e9, 1e9)

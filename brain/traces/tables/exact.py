@@ -3,13 +3,12 @@
 They are known by their last column. It holds, as JSON, whatever has no column of its own.
 """
 
-from collections.abc import Sequence
 from functools import lru_cache
 from math import isfinite
 
 from brain.core.percept import Value
 from brain.traces.spellings import UNOBSERVED
-from brain.traces.tables.numbers import FLAGS, Mark, is_number, number, plain_number
+from brain.traces.tables.numbers import FLAGS, Mark, is_value, number, plain_number
 from brain.traces.text import ASIDES
 
 KEYS_COLUMN = "trace.keys"
@@ -21,8 +20,9 @@ TEXT_MARK = "'"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def is_ours(header: Sequence[str] | None) -> bool:
-    return header is not None and KEYS_COLUMN in header
+def unmarked(text: str) -> str:
+    """For other people's tables: without the apostrophe that keeps `=1+1` from being a formula."""
+    return text[1:] if text.startswith(TEXT_MARK) and text[1:].startswith(FORMULA_STARTS) else text
 
 
 def value_of(cell: str, mark: Mark) -> Value:
@@ -36,8 +36,7 @@ def value_of(cell: str, mark: Mark) -> Value:
 
 @lru_cache(maxsize=4096)
 def text_cell(text: str) -> str:
-    is_value = not text or is_number(text) or text.casefold() in FLAGS
-    return TEXT_MARK + text if is_value else name_cell(text)
+    return TEXT_MARK + text if not text or is_value(text) else name_cell(text)
 
 
 @lru_cache(maxsize=4096)

@@ -2,14 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
+from itertools import islice
 from typing import Literal
+
+from brain.traces.spellings import is_blank
 
 type Mark = Literal["", ".", ","]
 """A table's decimal mark, or nothing where it is not known."""
 
 FLAGS = {"true": True, "false": False}
+
+_MOST_RANKS = 15
+_MOST_LEVELS = 20
 
 _PLAIN = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 _WHOLE = re.compile(r"[-+]?\d{1,19}", re.ASCII)
@@ -45,10 +51,27 @@ def number(text: str, mark: Mark) -> int | float | None:
 
 
 @lru_cache(maxsize=2**14)
-def is_number(text: str) -> bool:
-    if _PLAIN.fullmatch(text):
+def is_value(cell: str) -> bool:
+    """A number with either decimal mark, or a flag."""
+    text = cell.strip()
+    if _PLAIN.fullmatch(text) or text.casefold() in FLAGS:
         return True
     return number(text, ".") is not None or number(text, ",") is not None
+
+
+def is_word(cell: str) -> bool:
+    return not (is_value(cell) or is_blank(cell))
+
+
+def are_measured(numbers: Collection[float]) -> bool:
+    """Whether these distinct numbers are measurements, and not ranks such as a card's."""
+    return len(numbers) > _MOST_RANKS or any(each % 1 for each in numbers)
+
+
+def are_continuous(actions: Iterable[str], steps: int) -> bool:
+    """Whether these distinct actions are measurements, and not a few levels of one."""
+    fractions = sum((plain_number(name) or 0) % 1 > 0 for name in islice(actions, 200))
+    return fractions > min(_MOST_LEVELS, max(steps / 2, 4))
 
 
 def is_ambiguous(text: str) -> bool:

@@ -10,7 +10,7 @@ from brain.core.settings import setting
 class Options:
     action: str = setting("", "The action's column, or none. By default `action`, else the last.")
     params: tuple[str, ...] = setting((), "The columns of the action's parameters.")
-    episode: str = setting("", "The column that names episodes. By default `episode`.")
+    episode: tuple[str, ...] = setting((), "The columns that name episodes, or none.")
     ignore: tuple[str, ...] = setting((), "Columns to leave out.")
     columns: tuple[str, ...] = setting((), "A name for every column, in order.")
     codes: dict[str, str] = setting({}, "Each action code's name, like 1:up.")

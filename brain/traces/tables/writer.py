@@ -74,13 +74,15 @@ def _rows(episode: Episode, features: Sequence[str], params: Sequence[str]) -> I
         action = keys["action"] or ""
         if _survives(action):
             del keys["action"]
+        if given and not all(map(_survives, given.values())):
+            keys["params"] = given
         if keys["by"] == "expert":
             del keys["by"]
         if len(percept) < len(features):
             keys["absent"] = [feature for feature in features if feature not in percept]
         cells = _cells(percept, features, keys)
         last = msgspec.json.encode(opening | keys).decode() if opening or keys else ""
-        yield [name, *cells, name_cell(action), *map(given.get, params), last]
+        yield [name, *cells, name_cell(action), *(_cell(given.get(key)) for key in params), last]
         opening = {}
 
 
@@ -94,11 +96,14 @@ def _cells(
             continue
         if not _survives(value):
             keys.setdefault("percept", {})[features[place]] = value
-        if isinstance(value, str):
-            cells[place] = text_cell(value)
-        elif isinstance(value, bool):
-            cells[place] = str(value).lower()
+        cells[place] = _cell(value)
     return cells
+
+
+def _cell(value: Value) -> Value:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return text_cell(value) if isinstance(value, str) else value
 
 
 def _survives(value: Value) -> bool:
