@@ -13,9 +13,10 @@ import brain
 
 
 def sed(path):
+    """It changes no step, since a copy that differs from its original is read beside it."""
     text = path.read_bytes()
     yield
-    path.with_suffix(".tmp").write_bytes(text.replace(b'"go"', b'"walk"'))
+    path.with_suffix(".tmp").write_bytes(text.replace(b'"go"', b' "go"'))
     path.with_suffix(".tmp").replace(path)
 
 
