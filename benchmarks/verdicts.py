@@ -4,7 +4,7 @@ python -m benchmarks.verdicts DATA [EXPERT]...
 
 Each expert is cloned from its traces, from a tenth of them, and with a needed feature hidden.
 For a strategy or a protocol, the score is the share of test runs that the clone repeats whole.
-In a world it is the clone's place between the majority baseline (0) and the expert (1).
+In a world it is the clone's place between one constant action (0) and the expert (1).
 """
 
 import sys
@@ -48,7 +48,7 @@ def played(name: str) -> tuple[list[Episode], Score, str]:
     def mean_score(agent: brain.Agent) -> float:
         return client.play(agent, {"episodes": 20}, seed=1)["mean_score"]
 
-    worst = mean_score(brain.LocalAgent(brain.train(episodes, "majority")))
+    worst = mean_score(brain.LocalAgent(brain.Reactive(lambda _: episodes[0].steps[0].action)))
     best = mean_score(brain.open_expert(client, name))
     return episodes, lambda m: (mean_score(brain.LocalAgent(m)) - worst) / (best - worst), needed
 

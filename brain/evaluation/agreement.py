@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from statistics import median_low
+from statistics import median_low, pstdev
 from typing import Any
 
 import numpy as np
 
-from brain.core.action import EXACT_WITHIN
+from brain.core.action import EXACT_WITHIN, Action
 from brain.evaluation.tally import Moves, Param
 from brain.ml.arrays import Mask
 
 NEAR = 0.25
-"""Two numbers are near if they differ by no more than this share of the best constant's error."""
+"""Two numbers are near if they differ by no more than this many of the expert's deviations."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Yardstick:
         self._expert = expert
         self._names = np.array(expert.names, object)
         self._tolerances = {
-            param: NEAR * _constant_error(values.values()) + EXACT_WITHIN
+            param: NEAR * pstdev(values.values()) + EXACT_WITHIN
             for param, values in expert.params.items()
             if are_numbers(values.values())
         }
@@ -40,6 +40,12 @@ class Yardstick:
     def same_name(self, moves: Moves) -> Mask:
         same: Mask = self._names == np.array(moves.names, object)
         return same
+
+    def agree(self, expected: Action, answer: Action) -> bool:
+        return expected.name == answer.name and not any(
+            self._far((expected.name, key), value, answer.params.get(key))
+            for key, value in expected.params.items()
+        )
 
     def agrees(self, moves: Moves) -> Mask:
         agreed = self.same_name(moves)

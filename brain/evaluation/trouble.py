@@ -32,7 +32,8 @@ def find_trouble(dataset: Dataset, rows: Rows, wrong: Mask) -> Trouble | None:
     words, found = Words(dataset.schema), []
     for path in filter(None, places):
         inside = np.all([each.mask(table[each.column].values) for each in path], axis=0)
-        plainly = (each if table[each.column].hides else each.but(unseen=False) for each in path)
+        tightest = {(c.column, c.op[0]) if c.is_threshold else c: c for c in path}.values()
+        plainly = (c if table[c.column].hides else c.but(unseen=False) for c in tightest)
         found.append(Trouble(words.all_of(plainly), int(inside.sum()), int(wrong[inside].sum())))
     # The most errors, at the highest rate.
     worse = (each for each in found if each.errors > 2 * wrong.mean() * each.steps)

@@ -14,7 +14,7 @@ _COLOURS = ("#0b62c4", "#c2410c", "#15803d", "#9333ea", "#be123c", "#0e7490", "#
 _INK = "#1e293b"
 _LETTER = 7.4  # the width of one, in the monospaced font
 _LINE = 18
-_MARGIN = 76  # room around the ring of states, for loops and for the start's arrow
+_MARGIN = 84  # room around the ring of states, for loops and for the start's arrow
 _LONGEST_LABEL = 24
 _MOST_LABELLED_ARROWS = 8
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -55,7 +55,8 @@ class _Drawing:
         labels = list(dict.fromkeys(each.label for each in diagram.transitions))
         self.numbers = {label: number for number, label in enumerate(labels, 1)}
         # Long or many labels would cover each other, so arrows then carry a number from a key.
-        self.keyed = any(len(label) > _LONGEST_LABEL for label in labels) or (
+        longest = _LONGEST_LABEL if len(diagram.states) <= 2 else _LONGEST_LABEL // 2
+        self.keyed = any(len(label) > longest for label in labels) or (
             len(diagram.transitions) > _MOST_LABELLED_ARROWS
         )
         self.key = [
@@ -91,13 +92,13 @@ class _Drawing:
             )
             name = state if len(state) <= 12 else f"{state[:11]}…"
             yield _text(at, name, _INK, 'text-anchor="middle"')
-        halo = 'text-anchor="middle" stroke="#fff" stroke-width="10" stroke-linejoin="round"'
+        halo = 'text-anchor="middle" stroke="#fff" stroke-width="3" stroke-linejoin="round"'
         halo += ' paint-order="stroke"'
         for each, curve in arrows:
             # Near its source, a number is clear of the crossings in the middle of the ring.
             along = 0.25 if self.keyed and each.source != each.target else 0.5
             label = str(self.numbers[each.label]) if self.keyed else each.label
-            yield _text(_on_curve(curve, along), label, self._colour(each.label), halo)
+            yield _text(_beside(curve, along, label), label, self._colour(each.label), halo)
         for row, (label, line) in enumerate(self.key):
             yield _text(complex(16, self.key_top + _LINE * row), line, self._colour(label))
 
@@ -123,6 +124,14 @@ class _Drawing:
             target + arriving * (self.radius + length / 5),
             target + arriving * self.radius,
         ]
+
+
+def _beside(curve: list[complex], along: float, label: str) -> complex:
+    """The middle of a label that just clears the outer side of the curve."""
+    at = _on_curve(curve, along)
+    outward = rect(1, phase(_on_curve(curve, along + 0.01) - at) - pi / 2)
+    clearance = abs(outward.real) * len(label) * _LETTER / 2 + abs(outward.imag) * _LINE / 2
+    return at + outward * (clearance + 3)
 
 
 def _on_curve(curve: list[complex], along: float) -> complex:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, log
+from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
@@ -13,12 +14,16 @@ from brain.core.model import Model
 from brain.core.policy import AnyPolicy
 from brain.evaluation.curves import Curve, learning_curves
 from brain.evaluation.measures import Evaluation, Result
+from brain.reports.comparison import actions_in, method
 from brain.reports.diagram import svg
 from brain.reports.pages import render
+from brain.support.phrases import some_of
 from brain.training import fit
 
 MOST_ACTIONS = 20
-"""In a confusion matrix. The rarer ones share a row and a column."""
+"""In a confusion matrix. The rarer ones share a row, and a column each for right and wrong."""
+COLOURS = 8
+"""So many of the best learners get a colour and a learning curve."""
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 420, 12, 212
 
@@ -27,27 +32,31 @@ def report_page(
     evaluation: Evaluation, episodes: Sequence[Episode], policy: AnyPolicy | None, **running: Any
 ) -> str:
     """With the policy's explanation, or else with learning curves and the best learner's."""
-    asked = [result for result in evaluation.results if not result.baseline]
-    best = max(asked, key=lambda result: result.accuracy)
-    curves = [] if policy else learning_curves(episodes, evaluation.results, **running)
+    best, coloured = evaluation.best, evaluation.ranked[:COLOURS]
+    curves = [] if policy else learning_curves(episodes, coloured, **running)
     explained = policy or fit(episodes, best.learner, best.settings, seed=running["seed"])
     explanations = {best.label: explained.explain()} if isinstance(explained, Model) else {}
-    return evaluation_page(evaluation, curves, explanations)
+    files = dict.fromkeys(Path(each.source).name for each in episodes if each.source)
+    return evaluation_page(evaluation, curves, explanations, some_of(files, 4))
 
 
 def evaluation_page(
-    evaluation: Evaluation, curves: Sequence[Curve], explanations: Mapping[str, Explanation]
+    evaluation: Evaluation,
+    curves: Sequence[Curve],
+    explanations: Mapping[str, Explanation],
+    traces: str = "",
 ) -> str:
-    results = evaluation.results
+    results = evaluation.ranked
     support = {name: score.support for name, score in results[0].per_action.items()}
     curves = [curve for curve in curves if curve.points]
     return render(
         "evaluation.html",
-        title="Evaluation",
+        title=f"Evaluation of {traces}" if traces else "Evaluation",
+        method=method(evaluation),
         evaluation=evaluation,
         results=results,
         plot={"left": _LEFT, "right": _RIGHT, "bottom": _BOTTOM},
-        series={result.label: place % 8 for place, result in enumerate(results)},
+        series={result.label: place for place, result in enumerate(results[:COLOURS])},
         actions=sorted(support, key=lambda name: -support[name]),
         matrices=[_matrix(result) for result in results],
         charts={
@@ -65,23 +74,25 @@ def evaluation_page(
 @dataclass(frozen=True)
 class _Matrix:
     label: str
-    names: list[str]
+    rows: list[str]
+    columns: list[str]
     counts: list[list[int]]
 
 
 def _matrix(result: Result) -> _Matrix:
-    confusion = result.confusion
-    every = sorted(set(confusion).union(*confusion.values()))
+    confusion, every = result.confusion, actions_in(result)
     commonest = sorted(every, key=lambda name: -sum(confusion.get(name, {}).values()))
-    names = sorted(commonest[:MOST_ACTIONS])
-    places = {name: place for place, name in enumerate(names)}
-    if len(every) > len(names):
-        names.append(f"({len(every) - len(names)} more)")
-    counts = [[0] * len(names) for _ in names]
+    rows = columns = sorted(commonest[:MOST_ACTIONS])
+    places = {name: place for place, name in enumerate(rows)}
+    if others := len(every) - len(rows):
+        rows, columns = [*rows, f"({others} more)"], [*rows, "(more, right)", "(more, wrong)"]
+    counts = [[0] * len(columns) for _ in rows]
     for truth, answers in confusion.items():
         for answer, count in answers.items():
-            counts[places.get(truth, -1)][places.get(answer, -1)] += count
-    return _Matrix(result.label, names, counts)
+            counts[places.get(truth, -1)][places.get(answer, -2 if answer == truth else -1)] += (
+                count
+            )
+    return _Matrix(result.label, rows, columns, counts)
 
 
 @dataclass(frozen=True)

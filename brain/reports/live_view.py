@@ -17,8 +17,10 @@ import msgspec
 
 from brain.core.action import Action
 from brain.core.episode import Meta, Step
-from brain.reports.pages import as_json, render
+from brain.reports.outcome import outcome_text
+from brain.reports.pages import as_json, asset, render
 from brain.reports.replay_page import drawings_of, step_data
+from brain.runtime.client import Outcome
 
 log = logging.getLogger(__name__)
 
@@ -39,13 +41,15 @@ class LiveView:
         self._events: list[bytes] = []
         self._size = 0
         self._numbers = count()
-        self._over = False
+        self._ending: dict[str, str | None] | None = None
+        self._outcome: str | None = None
         self._delivered = threading.Event()
         self.page = render(
             "replay.html",
             title=f"{client}, live",
             episodes=[],
             drawings=drawings_of([client]),
+            meanings={},
             judged=False,
             live=True,
         ).encode()
@@ -58,32 +62,45 @@ class LiveView:
 
     def episode(self, *, meta: Meta | None = None, group: str | None = None) -> _LiveEpisode:
         episode = _LiveEpisode(self, next(self._numbers))
-        episode.tell(meta=meta or {})
+        episode.tell(meta=meta or {}, group=group)
         return episode
 
     def add(self, event: dict[str, object]) -> None:
-        if self._over:
+        if self._ending:
             return
         encoded = as_json(event)
         self._events.append(encoded)
         self._size += len(encoded)
         if self._size > MOST_BYTES:
-            self._over = True
+            self._end("The view is full, and the game goes on without it.")
             log.warning("the live view is full, and the game goes on without it.")
 
     def news(self, start: int) -> tuple[bytes, bool]:
         """The events from this one on, as JSON, and whether they are the last."""
-        over = self._over  # read first, since no event follows it
-        events = self._events[start : start + _EVENTS_AT_ONCE]
-        last = over and len(events) < _EVENTS_AT_ONCE
-        news = {"next": start + len(events), "over": last, "events": list(map(msgspec.Raw, events))}
-        return as_json(news), last
+        ending = self._ending  # read first, since no event follows it
+        events = list(map(msgspec.Raw, self._events[start : start + _EVENTS_AT_ONCE]))
+        ending = ending if len(events) < _EVENTS_AT_ONCE else None
+        news = {"next": start + len(events), "ending": ending, "events": events}
+        return as_json(news), ending is not None
 
     def delivered(self) -> None:
         self._delivered.set()
 
+    def show_outcome(self, outcome: Outcome) -> None:
+        self._outcome = outcome_text(outcome)
+
+    def _end(self, state: str) -> None:
+        self._ending = self._ending or {"state": state, "outcome": self._outcome}
+
     def close(self) -> None:
-        self._over = True
+        """The page is told of the exception, if one is closing the view."""
+        match sys.exception():
+            case None:
+                self._end("The game is over.")
+            case KeyboardInterrupt():
+                self._end("The game was stopped.")
+            case error:
+                self._end(f"The game failed: {str(error) or type(error).__name__:.300}")
         try:
             if self._events and self._patience and not self._delivered.wait(min(1, self._patience)):
                 log.info("Waiting %g s for a browser to open %s", self._patience, self.url)
@@ -102,7 +119,8 @@ class _LiveEpisode:
         self._view.add({"episode": self._number, **news})
 
     def step(self, step: Step) -> None:
-        self.tell(step=step_data(step))
+        differs = step.expert is not None and not step.expert.matches(step.action)
+        self.tell(step=step_data(step) | {"differs": differs})
 
     def took(self, action: Action | None) -> None:
         self.tell(taken=action.to_data() if action else {"action": None})
@@ -126,6 +144,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(HTTPStatus.FORBIDDEN)
         elif self.path == view.path:
             self._send(view.page, "text/html; charset=utf-8")
+        elif self.path == f"{view.path}keeper.js":
+            self._send(asset("keeper.js").encode(), "text/javascript")
         elif asked := re.fullmatch(rf"{view.path}events\?from=([0-9]{{1,12}})", self.path):
             news, last = view.news(int(asked[1]))
             self._send(news, "application/json")

@@ -3,18 +3,21 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
 
 from brain import plugins
-from brain.core.action import EXACT_WITHIN, Action
+from brain.core.action import Action
 from brain.core.episode import Episode, Step
 from brain.core.errors import SettingError, TraceError
-from brain.core.model import Model
-from brain.core.policy import AnyPolicy, decide, replay
-from brain.reports.pages import embedded, render
+from brain.core.model import AnyModel, Model
+from brain.core.policy import AnyPolicy, replay
+from brain.evaluation.agreement import Yardstick
+from brain.evaluation.tally import Moves, weigher
+from brain.reports.pages import as_json, embedded, render
 from brain.runtime.agent import Profile
 from brain.support.phrases import counted
 from brain.support.progress import track
@@ -26,8 +29,6 @@ log = logging.getLogger(__name__)
 MOST_EPISODES = 100
 MOST_STEPS = 50_000
 MOST_BYTES = 30 * 2**20
-PARAMETER_TOLERANCE = 0.1
-"""The share of a parameter's range in the episode by which two actions may differ and agree."""
 
 
 def replay_page(
@@ -38,31 +39,45 @@ def replay_page(
     if not episodes:
         raise TraceError("there are no steps to replay.")
     require_match(Profile.of(model), episodes)
-    shown = list(_as_many_as_fit(episodes, model))
+    first = list(_as_many_as_fit(episodes))
+    yardstick, has_many_files = _yardstick(first), len({each.source for each in first}) > 1
+    shown, size, remembered = [], 0, set[str]()
+    for episode in track(first, "Asking the model") if model else first:
+        if size > MOST_BYTES:
+            break
+        steps = list(map(step_data, episode.steps))
+        if model is not None:
+            for fields, judged in zip(steps, _judgements(model, episode, yardstick), strict=True):
+                fields["model"] = judged
+                remembered.update(judged.get("memory", ()))
+        shown.append((as_json(_about(episode, steps, has_many_files)).decode(), embedded(steps)))
+        size += len(shown[-1][1])
     if len(shown) < len(episodes):
         log.warning(
             "the page holds the first %s of %s episodes. Choose others with --episode.",
             *(f"{len(shown):,}", f"{len(episodes):,}"),
         )
-    episodes = episodes[: len(shown)]
     return render(
         "replay.html",
         title=title or "Replay",
-        episodes=list(zip(_labels(episodes), shown, strict=True)),
-        drawings=drawings_of(episode.meta.get("client") for episode in episodes),
+        episodes=shown,
+        drawings=drawings_of(episode.meta.get("client") for episode in first),
+        meanings=_meanings(model, remembered) if remembered and isinstance(model, Model) else {},
         judged=model is not None,
         live=False,
     )
 
 
-def _as_many_as_fit(episodes: Sequence[Episode], model: AnyPolicy | None) -> Iterator[Markup]:
-    steps = size = 0
+def _as_many_as_fit(episodes: Sequence[Episode]) -> Iterator[Episode]:
+    """With their steps made, since a reader's may be made on demand."""
+    if len(episodes[0].steps) > MOST_STEPS:
+        log.warning("the page holds only the first %s steps of the episode.", f"{MOST_STEPS:,}")
+    steps = 0
     for episode in episodes[:MOST_EPISODES]:
-        if steps and (steps + len(episode.steps) > MOST_STEPS or size > MOST_BYTES):
+        if steps and steps + len(episode.steps) > MOST_STEPS:
             return
-        json = embedded(_episode_data(episode, model))
-        steps, size = steps + len(episode.steps), size + len(json)
-        yield json
+        steps += len(episode.steps)
+        yield replace(episode, steps=list(episode.steps[:MOST_STEPS]))
 
 
 def drawings_of(clients: Iterable[object]) -> dict[str, Markup]:
@@ -86,56 +101,58 @@ def step_data(step: Step) -> dict[str, Any]:
     return fields
 
 
-def _labels(episodes: Sequence[Episode]) -> Iterator[str]:
-    has_many_files = len({episode.source for episode in episodes}) > 1
-    for episode in episodes:
-        file = Path(episode.source).name if has_many_files else ""
-        name = episode.name and f"episode {episode.name:.60}"
-        yield " · ".join(filter(None, [file, name, counted(len(episode.steps), "step")]))
+def _about(episode: Episode, steps: list[dict[str, Any]], with_file: bool) -> dict[str, Any]:
+    """What the page needs before it parses the steps."""
+    file = Path(episode.source).name
+    name = episode.name and f"episode {episode.name:.60}"
+    return {
+        "name": episode.name,
+        "file": file * with_file,
+        "label": " · ".join(filter(None, [file * with_file, name, counted(len(steps), "step")])),
+        "source": file,
+        "group": episode.group,
+        "meta": episode.meta,
+        "differences": sum("differs" in step.get("model", ()) for step in steps),
+    }
 
 
-def _episode_data(episode: Episode, model: AnyPolicy | None) -> dict[str, Any]:
-    if len(episode.steps) > MOST_STEPS:
-        log.warning("the page holds only the first %s steps of the episode.", f"{MOST_STEPS:,}")
-    steps = list(episode.steps[:MOST_STEPS])
-    data = list(map(step_data, steps))
-    if model is not None:
-        for fields, judgement in zip(data, _judgements(model, steps), strict=True):
-            fields["model"] = judgement
-    return {"meta": episode.meta, "steps": data}
+def _recorded(step: Step) -> Action | None:
+    return step.expert or step.intended or step.action
 
 
-def _judgements(policy: AnyPolicy, steps: Sequence[Step]) -> Iterator[dict[str, Any]]:
+def _yardstick(episodes: Sequence[Episode]) -> Yardstick:
+    moves = Moves()
+    for action in filter(None, (_recorded(step) for each in episodes for step in each.steps)):
+        moves.add(action)
+    return Yardstick(moves)
+
+
+def _judgements(
+    policy: AnyPolicy, episode: Episode, yardstick: Yardstick
+) -> Iterator[dict[str, Any]]:
     """What the policy would do at each step, with its memory following the recorded actions."""
-    spans = _parameter_spans(steps)
-    model = policy if isinstance(policy, Model) else None
-    for step, memory in track(replay(policy, Episode(steps)), "Asking the model", len(steps)):
-        seen = step.seen
-        decision = model.weigh(memory, seen) if model else decide(policy, memory, seen)
-        judgement = decision.action.to_data()
+    weigh = weigher(policy)
+    for step, memory in replay(policy, episode):
+        decision = weigh(memory, step.seen)
+        judgement = decision.action.to_data() | {"reason": decision.reason}
         if decision.probabilities:
             likeliest = sorted(decision.probabilities.items(), key=lambda item: -item[1])[:3]
             judgement["chances"] = [
                 (name, round(float(p), 2)) for name, p in likeliest if p >= 0.005
             ]
-        judgement["reason"] = model.reason(memory, seen) if model else decision.reason
-        recorded = step.expert or step.intended or step.action
-        if recorded and _differ(recorded, decision.action, spans):
+        if isinstance(policy, Model):
+            judgement["reason"] = policy.reason(memory, step.seen)
+            judgement["memory"] = policy.remembered(memory, step.seen)
+        if (recorded := _recorded(step)) and not yardstick.agree(recorded, decision.action):
             judgement["differs"] = True
         yield judgement
 
 
-def _parameter_spans(steps: Sequence[Step]) -> dict[tuple[str, str], float]:
-    values: dict[tuple[str, str], list[float]] = {}
-    for action in filter(None, (step.action for step in steps)):
-        for key, value in action.params.items():
-            values.setdefault((action.name, key), []).append(value)
-    return {key: max(seen) - min(seen) or abs(seen[0]) for key, seen in values.items()}
-
-
-def _differ(recorded: Action, answer: Action, spans: dict[tuple[str, str], float]) -> bool:
-    return recorded.name != answer.name or any(
-        abs(value - answer.params.get(key, 0.0))
-        > PARAMETER_TOLERANCE * spans.get((recorded.name, key), abs(value)) + EXACT_WITHIN
-        for key, value in recorded.params.items()
-    )
+def _meanings(model: AnyModel, names: Iterable[str]) -> dict[str, str]:
+    """What the explanation says after `name:` or `name =`, with any lines indented below it."""
+    text = str(model.explain())
+    found = {
+        name: re.search(rf"(?m)^(?:\w+ )?{re.escape(name)}(?::| =)(.*(?:\n +.*)*)", text)
+        for name in sorted(names)
+    }
+    return {name: " ".join(match[1].split()) for name, match in found.items() if match}

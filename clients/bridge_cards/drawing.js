@@ -1,14 +1,18 @@
-// The card table, with the card about to be played marked, and the auction beside it.
+// The card table, with the card about to be played marked, and the auction beside or below it.
 // Hands that the deciding seat cannot see are pale.
-function draw(canvas, step, meta) {
+function draw(canvas, step, meta, { steps = [] } = {}) {
   const SEATS = ["North", "East", "South", "West"];
   const SYMBOLS = { S: "♠", H: "♥", D: "♦", C: "♣" };
-  const HANDS = [[225, 14], [436, 228], [225, 442], [14, 228]];
-  const TRICK = [[297, 222], [353, 270], [297, 318], [241, 270]];
+  const HANDS = [[185, 8], [362, 166], [185, 324], [8, 166]];
+  const TRICK = [[256, 172], [306, 208], [256, 244], [206, 208]];
   const MARK = "#ffd54a";
-  canvas.width = 880;
-  canvas.height = 600;
+  const narrow = canvas.clientWidth < 560;
+  const [WIDTH, HEIGHT] = narrow ? [560, 700] : [800, 476];
+  const [LEFT, TOP] = narrow ? [14, 476] : [574, 0]; // of the notes
+  canvas.width = 2 * WIDTH;
+  canvas.height = 2 * HEIGHT;
   const pen = canvas.getContext("2d");
+  pen.scale(2, 2);
   const scene = step.scene;
 
   const box = (x, y, width, height, colour) => {
@@ -17,7 +21,7 @@ function draw(canvas, step, meta) {
     pen.roundRect(x, y, width, height, 6);
     pen.fill();
   };
-  const write = (text, x, y, colour, size = 17, weight = 400) => {
+  const write = (text, x, y, colour, size = 18, weight = 400) => {
     pen.font = `${weight} ${size}px system-ui, sans-serif`;
     pen.fillStyle = colour;
     pen.fillText(text, x, y);
@@ -32,7 +36,7 @@ function draw(canvas, step, meta) {
     box(x, y, 190, 144, seen ? "#fffdf7" : "#a9c7b4");
     const role = seat === dummy ? " (dummy)" : seat === scene.declarer ? " (declarer)" : "";
     const vulnerable = ["All", seat % 2 ? "EW" : "NS"].includes(meta.vulnerable);
-    write(SEATS[seat] + role, x + 10, y + 24, vulnerable ? "#c2271f" : "#1c2330", 16, 700);
+    write(SEATS[seat] + role, x + 10, y + 24, vulnerable ? "#c2271f" : "#1c2330", 18, 700);
     scene.hands[seat]?.split(".").forEach((ranks, row) => {
       const suit = "SHDC"[row];
       const line = y + 52 + 27 * row;
@@ -42,7 +46,7 @@ function draw(canvas, step, meta) {
         const named = [suit + rank, /\d/.test(rank) && `${suit}x`].includes(step.action);
         if (named && seat === scene.turn) box(x + 30 + gap * at, line - 18, 18, 24, MARK);
         pen.textAlign = "center";
-        write(rank, x + 39 + gap * at, line, "#1c2330", 18);
+        write(rank, x + 39 + gap * at, line, "#1c2330", 20);
         pen.textAlign = "start";
       });
     });
@@ -57,35 +61,51 @@ function draw(canvas, step, meta) {
   function drawAuction() {
     const calls = [...Array(Math.max(SEATS.indexOf(meta.dealer), 0)).fill("")];
     calls.push(...scene.calls.split(" ").filter(Boolean), ...(scene.contract ? [] : [step.action]));
-    const rise = Math.min(27, 400 / Math.ceil(calls.length / 4));
-    SEATS.forEach((name, seat) => write(name, 654 + 56 * seat, 100, "#5a6472", 14, 700));
+    const [left, top] = narrow ? [320, TOP + 32] : [LEFT, 200];
+    const rise = Math.min(27, (HEIGHT - top - 20) / Math.ceil(calls.length / 4));
+    SEATS.forEach((name, seat) => write(name[0], left + 56 * seat, top, "#5a6472", 18, 700));
     calls.forEach((call, at) => {
-      const [x, y] = [654 + 56 * (at % 4), 128 + rise * Math.floor(at / 4)];
+      const [x, y] = [left + 56 * (at % 4), top + 28 + rise * Math.floor(at / 4)];
       if (!scene.contract && at === calls.length - 1) box(x - 5, y - 19, 52, 26, MARK);
       write(String(call ?? "").replace(/[SHDC]$/, (suit) => SYMBOLS[suit]), x, y, ink(call));
     });
   }
 
-  box(0, 0, 880, 600, "#f3efe6");
-  box(0, 0, 640, 600, "#1f6b45");
+  box(0, 0, WIDTH, HEIGHT, "#f3efe6");
+  box(0, 0, 560, 476, "#1f6b45");
   if (!scene) {
-    write(`${step.action ?? ""}`, 290, 310, "#fffdf7", 32, 700);
+    write(`${step.action ?? ""}`, 250, 250, "#fffdf7", 32, 700);
     return;
   }
-  write(`Board ${meta.board ?? "?"}`, 654, 32, "#1c2330", 19, 700);
-  write(`Vulnerable: ${meta.vulnerable ?? "?"}`, 654, 58, "#5a6472", 15);
+  write(`Board ${meta.board ?? "?"}`, LEFT, TOP + 32, "#1c2330", 19, 700);
+  write(`Vulnerable: ${meta.vulnerable ?? "?"}`, LEFT, TOP + 58, "#5a6472");
   drawAuction();
   const dummy = scene.contract ? scene.declarer ^ 2 : undefined;
   SEATS.forEach((_, seat) => drawHand(seat, dummy));
   if (!scene.contract) return;
 
-  write(`${scene.contract} by ${SEATS[scene.declarer]}`, 18, 36, "#fffdf7", 20, 700);
-  write(`Tricks: NS ${scene.tricks[0]}, EW ${scene.tricks[1]}`, 18, 62, "#fffdf7");
+  write(`${scene.contract} by ${SEATS[scene.declarer]}`, 10, 32, "#fffdf7", 20, 700);
+  write(`NS ${scene.tricks[0]}, EW ${scene.tricks[1]}`, 10, 58, "#fffdf7");
   const finished = scene.played.length - (scene.played.length % 4);
   for (const [seat, name] of scene.played.slice(finished)) drawCard(seat, name, "#fffdf7");
   if (step.action) drawCard(scene.turn, step.action, MARK);
-  if (finished) write("The trick before", 654, 552, "#5a6472", 14, 700);
+  const lead = steps.find((each) => each.scene?.played?.length === 0)?.action;
+  if (lead) write(`Lead: ${SYMBOLS[lead[0]] ?? ""}${lead.slice(1)}`, LEFT, TOP + 84, "#5a6472");
+  if (finished) write("The trick before", LEFT, TOP + 122, "#5a6472", 18, 700);
   scene.played.slice(0, finished).forEach(([seat, name], at) => {
-    write(`${SEATS[seat][0]} ${SYMBOLS[name[0]]}${name[1]}`, 654 + 56 * at, 580, ink(name), 16);
+    write(`${SEATS[seat][0]}${SYMBOLS[name[0]]}${name[1]}`, LEFT + 56 * at, TOP + 148, ink(name));
   });
 }
+
+draw.together = {
+  takesTurns: true,
+  game: (name) => name.match(/^(.*)-[NESW]$/)?.[1], // two tables may play one deal
+  title: ([meta]) => `Board ${meta.board ?? "?"}`,
+  player: (meta) => meta.seat,
+  moment({ scene }) {
+    if (!scene) return 0;
+    const calls = scene.calls.split(" ").filter(Boolean).length;
+    return calls + (scene.contract ? 4 * (scene.tricks[0] + scene.tricks[1]) + (scene.played.length % 4) : 0);
+  },
+  mark: (step, before) => !before.scene?.contract && step.scene?.contract,
+};

@@ -1,4 +1,4 @@
-// CartPole and Pendulum from their percepts. Any other environment gets a bar for each feature.
+// CartPole and Pendulum from their percepts. Any other environment is left to the page.
 function draw(canvas, step, meta) {
   const pen = canvas.getContext("2d");
   const percept = step.percept;
@@ -46,20 +46,7 @@ function draw(canvas, step, meta) {
     arrow(0, -125, -26 * (step.params?.torque ?? 0));
   }
 
-  function bars() {
-    const features = Object.entries(percept).slice(0, 16);
-    blank(24 * features.length + 16);
-    pen.font = "13px sans-serif";
-    features.forEach(([name, value], row) => {
-      const number = typeof value === "number" ? value : 0;
-      pen.fillStyle = "#1f6fd0";
-      pen.fillRect(400, 12 + 24 * row, (150 * number) / (1 + Math.abs(number)), 16);
-      pen.fillStyle = "#1d2430";
-      pen.fillText(`${name} = ${number ? Number(number.toPrecision(4)) : value}`, 12, 25 + 24 * row, 230);
-    });
-  }
-
   if ("position" in percept && "angle" in percept) cartPole();
   else if ("cos" in percept && "sin" in percept) pendulum();
-  else bars();
+  else return false;
 }

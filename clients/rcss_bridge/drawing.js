@@ -1,7 +1,8 @@
 // The pitch as the recorded player has it: its team attacks to the right, whichever side it is on.
 // A scene holds either the true `ball` and `players`, or only the players that were `seen`.
-function draw(canvas, step, meta) {
-  const SCALE = 14, BANNER = 60, LENGTH = 120, WIDTH = 82;
+function draw(canvas, step, meta, { metas = [] } = {}) {
+  const narrow = canvas.clientWidth < 560;
+  const SCALE = 14, LETTERS = narrow ? 64 : 36, BANNER = 3.2 * LETTERS, LENGTH = 120, WIDTH = 82;
   const COLOURS = { 1: "#ffd43b", "-1": "#e64980", 0: "#adb5bd" };
   const percept = step.percept || {}, scene = step.scene || {}, params = step.params || {};
   const known = (...values) => values.every(Number.isFinite);
@@ -93,17 +94,25 @@ function draw(canvas, step, meta) {
   pen.fillStyle = "#212529";
   pen.fillRect(0, 0, canvas.width, BANNER);
   pen.fillStyle = "#fff";
-  pen.font = "30px system-ui, sans-serif";
+  pen.textAlign = "center";
   pen.textBaseline = "middle";
-  const view = truly ? "" : placed ? "as seen by the player" : "as seen, place unknown";
+  const view = truly ? "" : placed ? "as the player sees it" : "as seen, place unknown";
   const clock = known(scene.time) ? `cycle ${scene.time}` : "";
   const mode = String(percept.play_mode ?? "").replaceAll("_", " ");
-  for (const [align, x, parts] of [
-    ["left", 24, [clock, mode]],
-    ["center", canvas.width / 2, [(scene.score || []).join(" : ")]],
-    ["right", canvas.width - 24, [[meta.team, meta.number].join(" ").trim(), view]],
-  ]) {
-    pen.textAlign = align;
-    pen.fillText(parts.filter(Boolean).join("  ·  "), x, BANNER / 2);
-  }
+  const opponent = metas.find((each) => each.team !== meta.team)?.team ?? "opponent";
+  const score = [meta.team, (scene.score || []).join(" : "), opponent];
+  pen.font = `bold ${LETTERS}px system-ui, sans-serif`;
+  pen.fillText(score.filter(Boolean).join("  "), canvas.width / 2, LETTERS, canvas.width);
+  pen.font = `${0.9 * LETTERS}px system-ui, sans-serif`;
+  pen.fillText([clock, mode, view].filter(Boolean).join(" · "), canvas.width / 2, 2.3 * LETTERS, canvas.width);
 }
+
+draw.together = {
+  title: (metas) => [...new Set(metas.map((meta) => meta.team ?? "A match"))].join(" v "),
+  player: (meta) => [meta.team, meta.number].join(" ").trim(),
+  moment: (step) => step.scene?.time ?? 0,
+  mark(step, before) {
+    const [score, earlier] = [step, before].map((each) => each.scene?.score?.join(":"));
+    return earlier && score !== earlier && score;
+  },
+};

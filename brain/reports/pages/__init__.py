@@ -16,10 +16,10 @@ _TEMPLATES = Environment(
 
 
 def render(template: str, **values: object) -> str:
-    return _TEMPLATES.get_template(template).render(asset=_asset, **values)
+    return _TEMPLATES.get_template(template).render(asset=asset, **values)
 
 
-def _asset(name: str) -> Markup:
+def asset(name: str) -> Markup:
     return Markup(files(__name__).joinpath(name).read_text(encoding="utf-8"))
 
 

@@ -1,92 +1,107 @@
-// The controls, and the panels beside the drawing. A user's text only ever goes to textContent.
-
-const LISTED_FEATURES = 200;
-const LISTED_ACTIONS = 16;
-const SHOWN_FACTS = 4;
-
-const $ = (id) => document.getElementById(id);
-const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-
-function actionText(taken) {
-  if (!taken || taken.action === null) return "nothing";
-  const params = Object.entries(taken.params ?? {}).sort().map(([key, value]) => `${key} ${shown(value)}`);
-  return params.length ? `${taken.action} · ${params.join(", ")}` : taken.action;
-}
+// The place in the replay, and the controls that move it.
 
 const player = {
-  episodes: [], // each a function that gives {meta, steps, open}
-  episode: null,
+  game: null,
+  who: 0,
+  steps: [],
+  tracks: null,
   now: 0,
   playing: false,
   clock: 0,
   onEnd: () => player.play(false),
 
-  add(label, load) {
-    this.episodes.push(load);
-    $("episodes").add(new Option(label));
-  },
-
-  choose(place) {
+  choose(place, who = games[place].firstPlayer, now = 0) {
     $("episodes").selectedIndex = place;
-    this.episode = this.episodes[place]();
-    const facts = Object.entries(this.episode.meta).filter(([, value]) => typeof value !== "object");
-    const about = facts.map(([key, value]) => `${key} ${value}`.slice(0, 60));
-    $("about").textContent = about.slice(0, SHOWN_FACTS).join(" · ");
-    $("about").title = about.join("\n");
-    this.now = 0;
+    Object.assign(this, { game: games[place], who, now, tracks: new Tracks() });
     this.survey();
   },
 
-  // What depends on the whole episode, as opposed to one step.
+  // Another player of this game, at the same moment.
+  follow(who) {
+    const { moment } = this.game.together;
+    const [left, steps] = [this.steps[this.now], this.game.steps(who)];
+    const place = steps.findIndex((step) => left && moment(step) >= moment(left));
+    this.choose($("episodes").selectedIndex, who, place < 0 ? steps.length : place);
+  },
+
+  // What depends on the whole timeline, as opposed to one step.
   survey() {
-    const { steps } = this.episode;
-    $("slider").max = Math.max(steps.length - 1, 0);
-    drawTimeline($("timeline"), steps);
-    const names = [...new Set(steps.map((step) => step.action))].filter((name) => name !== null);
-    const entries = names.length > LISTED_ACTIONS ? [] : names.map((name) => [name, actionSeries(name)]);
-    if (!$("judged").hidden) {
-      const differences = steps.filter((step) => step.model?.differs).length;
-      $("status").textContent = `${counted(differences, "disagreement")} in ${counted(steps.length, "step")}`;
-      $("next-difference").hidden = false;
-      $("next-difference").disabled = !differences;
-      entries.push(["the model disagrees", "bad"]);
-    }
-    $("legend").replaceChildren(...entries.map(([text, series]) => legendEntry(text, series)));
+    this.steps = this.game.steps(this.who);
+    this.tracks.survey(this.steps);
+    $("slider").max = Math.max(this.steps.length - 1, 0);
+    describePlayers(this.game, this.who);
+    describeTimeline(this.steps, this.game, (at) => this.jump(at));
     this.go(this.now);
   },
 
   go(number) {
-    const steps = this.episode?.steps ?? [];
+    const { steps, game } = this;
     if (!steps.length) return;
     this.now = Math.max(0, Math.min(number, steps.length - 1));
     $("slider").value = this.now;
     $("position").textContent = `step ${this.now} of ${steps.length - 1}`;
-    drawStage(this.episode, this.now);
-    describe(steps[this.now]);
+    describeStep(steps[this.now], game);
+    this.drawStage();
+    this.tracks.draw(steps, this.now);
+    this.keepPlace();
+  },
+
+  drawStage() {
+    const { steps, now, game, tracks } = this;
+    const showStage = (on) => ($("stage").hidden = !document.body.classList.toggle("drawn", on));
+    showStage(Boolean(game.draw) || tracks.shaped);
+    if (game.draw) {
+      try {
+        const whole = { steps, now, metas: game.metas };
+        if (game.draw($("scene"), steps[now], steps[now].meta, whole) !== false) return;
+      } catch (error) {
+        console.warn("The client's drawing failed, so the page draws what it can instead.", error);
+      }
+      game.draw = undefined;
+      showStage(tracks.shaped);
+    }
+    if (tracks.shaped) drawShapes($("scene"), steps, now, tracks);
+  },
+
+  // Once play has come to rest, since browsers limit how often the address may change.
+  keepPlace() {
+    clearTimeout(this.keeping);
+    this.keeping = setTimeout(() => {
+      const place = { episode: $("episodes").selectedIndex, player: this.who, step: this.now };
+      history.replaceState(null, "", `#${new URLSearchParams(place)}`);
+    }, this.playing ? 500 : 0);
+  },
+
+  restorePlace() {
+    const asked = new URLSearchParams(location.hash.slice(1));
+    const [place, who, now] = ["episode", "player", "step"].map((key) => parseInt(asked.get(key)));
+    const game = games[place];
+    if (game) this.choose(place, game.episodes[who] ? who : game.firstPlayer, now || 0);
+    else this.choose(0);
   },
 
   play(on) {
-    if (on && this.atEnd() && !this.episode.open) this.go(0);
+    if (on && this.game && this.atEnd() && !this.game.open) this.go(0);
     this.playing = on;
     this.clock = performance.now();
     $("play").textContent = on ? "Pause" : "Play";
   },
 
   atEnd() {
-    return this.episode !== null && this.now >= this.episode.steps.length - 1;
+    return this.now >= this.steps.length - 1;
   },
 
   // Steps are due by the clock, so a slow drawing skips some and the pace holds.
   tick(time) {
     requestAnimationFrame((next) => this.tick(next));
-    if (!this.playing || !this.episode) return;
+    if (!this.playing || !this.game) return;
     const period = 1000 / $("speed").value;
     this.clock = Math.max(this.clock, time - Math.max(period, 250)); // a hidden tab gets no frames
     const due = Math.floor((time - this.clock) / period);
     if (due < 1) return;
     this.clock += due * period;
     if (!this.atEnd()) this.go(this.now + due);
-    else if (!this.episode.open) this.onEnd();
+    else if (!this.game.open) this.onEnd();
   },
 
   jump(number) {
@@ -94,67 +109,21 @@ const player = {
     this.go(number);
   },
 
+  // Later on this timeline, or else the first on the next timeline that has one.
   nextDifference() {
-    const differs = (step) => step.model?.differs;
-    const later = this.episode.steps.findIndex((step, at) => at > this.now && differs(step));
-    const place = later < 0 ? this.episode.steps.findIndex(differs) : later;
-    if (place >= 0) this.jump(place);
+    const later = this.steps.findIndex((step, at) => at > this.now && differs(step));
+    if (later >= 0) return this.jump(later);
+    const timelines = games.flatMap((game, place) => {
+      const players = game.firstPlayer === EVERYONE ? [EVERYONE] : [...game.episodes.keys()];
+      return players.map((who) => ({ game, place, who }));
+    });
+    const here = timelines.findIndex(({ game, who }) => game === this.game && [this.who, EVERYONE].includes(who));
+    const next = [...timelines.slice(here + 1), ...timelines].find(({ game, who }) => game.differences(who));
+    if (!next) return;
+    this.choose(next.place, next.who);
+    this.jump(this.steps.findIndex(differs));
   },
 };
-
-function legendEntry(text, series) {
-  const entry = document.createElement("span");
-  const swatch = entry.appendChild(document.createElement("span"));
-  swatch.className = "swatch";
-  swatch.style.background = `var(--${series})`;
-  entry.append(text);
-  return entry;
-}
-
-function drawStage(episode, now) {
-  let draw = episode.undrawable ? undefined : drawings.get(episode.meta.client);
-  try {
-    draw?.($("scene"), episode.steps[now], episode.meta);
-  } catch (error) {
-    console.warn("The client's drawing failed, so the features are plotted instead.", error);
-    [episode.undrawable, draw] = [true, undefined];
-  }
-  $("scene").hidden = !draw;
-  $("plots").hidden = Boolean(draw);
-  if (!draw) drawPlots($("plots"), episode, now);
-}
-
-function describe(step) {
-  $("actor").textContent = step.by === "model" ? "Played by a model" : "Expert";
-  $("action").textContent = actionText(step);
-  const remarks = Object.entries(step.tags ?? {}).map(([key, value]) => `${key} ${value}`);
-  if (step.intended) remarks.push(`it chose ${actionText(step.intended)}`);
-  if (step.expert) remarks.push(`the expert would: ${actionText(step.expert)}`);
-  if (step.legal) remarks.push(`${step.legal.length} legal`);
-  $("remarks").textContent = remarks.join(" · ");
-
-  const { model } = step;
-  $("judged").classList.toggle("differs", Boolean(model?.differs));
-  $("verdict").textContent = !model ? "" : model.differs ? "disagrees" : "agrees";
-  $("answer").textContent = model ? actionText(model) : "";
-  const chances = (model?.chances ?? []).map(([name, share]) => `${name} ${Math.round(100 * share)}%`);
-  $("chances").textContent = chances.join(" · ");
-  $("reason").textContent = model?.reason ?? "";
-
-  const table = $("percept");
-  const all = Object.entries(step.percept);
-  // In a short list each feature keeps its row. In a long one, blanks would bury the rest.
-  if (all.length > 40) all.sort(([, one], [, other]) => (one === null) - (other === null));
-  const features = all.slice(0, LISTED_FEATURES);
-  while (table.rows.length > features.length) table.deleteRow(-1);
-  features.forEach(([name, value], place) => {
-    const row = table.rows[place] ?? table.insertRow();
-    [name, shown(value)].forEach((text, column) => {
-      const cell = row.cells[column] ?? row.insertCell();
-      if (cell.textContent !== text) cell.textContent = text;
-    });
-  });
-}
 
 const commands = {
   play: () => player.play(!player.playing),
@@ -165,17 +134,25 @@ const commands = {
 };
 const keys = { " ": "play", ArrowLeft: "back", ArrowRight: "forward", d: "next-difference", End: "latest" };
 
-for (const [id, command] of Object.entries(commands)) $(id).onclick = command;
+for (const id of Object.keys(commands)) $(id).onclick = () => player.game && commands[id]();
 $("slider").oninput = () => player.jump(Number($("slider").value));
 $("episodes").onchange = () => player.choose($("episodes").selectedIndex);
-$("timeline").onclick = ({ offsetX, target }) => {
-  if (player.episode) player.jump(Math.floor((offsetX / target.clientWidth) * player.episode.steps.length));
-};
-addEventListener("keydown", (event) => {
-  const ownKey = event.target.tagName === "SELECT" || (event.key === " " && event.target.tagName === "BUTTON");
-  if (!player.episode || ownKey || event.ctrlKey || event.metaKey || event.altKey || !keys[event.key]) return;
-  event.preventDefault();
-  commands[keys[event.key]]();
-});
-addEventListener("resize", () => player.episode && player.survey());
+$("players").onchange = () => player.follow(Number($("players").value));
+$("timeline").onclick = ({ offsetX, target }) => player.jump(Math.floor((offsetX / target.clientWidth) * player.steps.length));
+$("tracks").onscroll = () => player.steps.length && player.tracks.draw(player.steps, player.now);
+$("search").oninput = () => player.game && player.survey();
+
+// The keys work wherever the focus is, but in the search box. A button acts as Space is let go.
+for (const kind of ["keydown", "keyup"]) {
+  addEventListener(kind, (event) => {
+    const isOthers = event.target === $("search") || event.ctrlKey || event.metaKey || event.altKey;
+    if (!player.game || isOthers || !keys[event.key]) return;
+    event.preventDefault();
+    if (kind === "keydown") commands[keys[event.key]]();
+  });
+}
+const redraw = () => player.game && player.survey();
+addEventListener("resize", redraw);
+addEventListener("hashchange", () => games.length && player.restorePlace());
+matchMedia("(prefers-color-scheme: dark)").onchange = redraw;
 player.tick(0);

@@ -1,7 +1,13 @@
-// Episodes come from the page itself, each parsed when it is chosen.
+// Episodes come from the page itself, and the steps of each are parsed when they are first wanted.
 
 for (const stored of document.querySelectorAll("script.episode")) {
-  player.add(stored.dataset.label, () => JSON.parse(stored.textContent));
+  let steps;
+  addEpisode({
+    ...JSON.parse(stored.dataset.about),
+    get steps() {
+      return (steps ??= JSON.parse(stored.textContent));
+    },
+  });
 }
-$("episodes").hidden = player.episodes.length < 2;
-player.choose(0);
+$("episodes").hidden = games.length < 2 && !games[0].together;
+player.restorePlace();

@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+VIEWPORT = {"width": 1000, "height": 640}
+
 
 @pytest.fixture(scope="package")
 def browser():
@@ -16,8 +18,8 @@ def browser():
 @pytest.fixture(scope="package")
 def tab(browser):
     """One for all tests, since each new one starts a process."""
-    page = browser.new_page(viewport={"width": 1000, "height": 640})
-    page.set_default_timeout(120_000)
+    page = browser.new_page(viewport=VIEWPORT)
+    page.set_default_timeout(20_000)
     return page
 
 
@@ -46,5 +48,7 @@ def visit(tab):
     for event, listener in listeners.items():
         tab.remove_listener(event, listener)
     tab.goto("about:blank")
+    tab.set_viewport_size(VIEWPORT)
+    tab.emulate_media(color_scheme="light")
     assert not problems
     assert not intruded
