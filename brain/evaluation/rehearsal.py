@@ -8,7 +8,7 @@ import multiprocessing
 import pickle
 import signal
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
@@ -27,6 +27,7 @@ from brain.ml.dataset import Dataset
 from brain.training import count_lessons, fit
 
 _FOLDS = 5
+_FEW_STEPS, _FOLDS_OF_FEW = 3000, 3  # a fifth of so few would prove too little
 _ENOUGH_TRAINING_STEPS = 30_000  # or a fifth of them all, if that is more
 _TESTED_STEPS = 10_000
 _OWN_STEPS = 3000
@@ -96,7 +97,7 @@ def _rehearse_aside(sender: Connection, candidate: Candidate, fold: bytes, seed:
         sender.send(outcome)
 
 
-def choose_fold(episodes: Sequence[Episode], examples: Mapping[str, int]) -> Fold:
+def choose_fold(episodes: Sequence[Episode], examples: Counter[str]) -> Fold:
     """The fold that can teach and test the most actions, cut down where steps are plentiful."""
 
     def merit(fold: Fold) -> tuple[int, int]:
@@ -107,7 +108,7 @@ def choose_fold(episodes: Sequence[Episode], examples: Mapping[str, int]) -> Fol
 
     # Folds of whole files may be very uneven, and there may be only two.
     unfiled = [replace(episode, source="") for episode in episodes]
-    folds = split(unfiled, _FOLDS).folds
+    folds = split(unfiled, _FOLDS if examples.total() > _FEW_STEPS else _FOLDS_OF_FEW).folds
     fold = max(folds, key=merit)
     enough = max(_ENOUGH_TRAINING_STEPS, count_steps(episodes) // _FOLDS)
     return Fold(

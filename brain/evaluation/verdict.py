@@ -13,7 +13,7 @@ from brain.support.phrases import counted, some_of
 _CLOSE = 0.9
 _CLOSE_AT_CHANGES = _CLOSE_SELF_FED = _CLOSE_EPISODES = 0.8
 _LEARNED_F1 = 0.8
-_LEARNED_ERROR, _EXACT_ERROR = 0.5, 0.02  # as shares of the best constant's
+_LEARNED_ERROR, _EXACT_ERROR = 0.4, 0.02  # as shares of the best constant's
 _FEWEST_STEPS = 30
 _FEW_EXAMPLES, _FEW_STEPS = 50, 2000
 

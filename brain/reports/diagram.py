@@ -55,7 +55,7 @@ class _Drawing:
         labels = list(dict.fromkeys(each.label for each in diagram.transitions))
         self.numbers = {label: number for number, label in enumerate(labels, 1)}
         # Long or many labels would cover each other, so arrows then carry a number from a key.
-        longest = _LONGEST_LABEL if len(diagram.states) <= 2 else _LONGEST_LABEL // 2
+        longest = _LONGEST_LABEL if len(diagram.states) <= 2 else _LONGEST_LABEL // 4
         self.keyed = any(len(label) > longest for label in labels) or (
             len(diagram.transitions) > _MOST_LABELLED_ARROWS
         )

@@ -34,7 +34,7 @@ def verdict(episodes, model=None):
 @pytest.mark.parametrize(
     ("rule", "grade", "words"),
     [
-        (steer, "exact", "100% of 200 held-out steps"),
+        (steer, "exact", "100% of 300 held-out steps"),
         (lambda p, dice: steer(p, dice) if dice.random() < 0.98 else "left", "close", "may help"),
         (lambda p, dice: "jump" if dice.random() < 0.02 else steer(p, dice), "poor", "jump (F1 0"),
         (
@@ -70,6 +70,6 @@ def test_a_good_copy_does_not_vouch_for_a_bad_model():
 def test_train_gives_a_verdict_and_saves_the_model_of_all_steps(cli, tmp_path):
     brain.write(played(steer), tmp_path / "a.jsonl")
     printed = cli("train", "a.jsonl", "-o", "a.brain", "--learner", "naive-bayes").stdout
-    assert "Verdict: exact. A copy trained on 800 steps" in printed
+    assert "Verdict: exact. A copy trained on 700 steps" in printed
     brain.save(brain.train(brain.read(tmp_path / "a.jsonl"), "naive-bayes"), tmp_path / "b.brain")
     assert (tmp_path / "a.brain").read_bytes() == (tmp_path / "b.brain").read_bytes()

@@ -134,7 +134,10 @@ def test_disagreements_are_counted_and_reached_in_every_episode(replay):
     assert page.locator("#episodes option").last.inner_text() == "20 steps · 2 disagreements"
     page.focus("#episodes")
     page.keyboard.press("d")
-    assert (page.inner_text("#position"), page.inner_text("#verdict")) == ("step 8 of 19", "disagrees")
+    assert (page.inner_text("#position"), page.inner_text("#verdict")) == (
+        "step 8 of 19",
+        "disagrees",
+    )
 
 
 def test_values_are_shown_as_recorded(replay):
@@ -206,7 +209,9 @@ def test_points_and_grids_are_drawn_with_no_script(replay, percept):
 
 
 def recorded(game, tmp_path):
-    CliRunner().invoke(record.command, [*game.split(), "-o", tmp_path / "t"], catch_exceptions=False)
+    CliRunner().invoke(
+        record.command, [*game.split(), "-o", tmp_path / "t"], catch_exceptions=False
+    )
     return brain.read(tmp_path / "t")
 
 
