@@ -103,18 +103,23 @@ def _named(path: Path, form: str | None) -> tuple[Path, type[Reader]]:
         kind = _reader_of(beside, form) if _stem(beside) == _stem(path) else None
         if kind and _accompanies(path, kind):
             return beside, kind
-    for name in plugins.names("reader"):
-        if _accompanies(path, plugins.load("reader", name)):
-            raise TraceError(
-                f"{path}: this is read along with {_stem(path).name}.{name}, which is missing. "
-                "Put both in one folder."
-            )
+    refuse_lone_companion(path)
     if suffix_of(path) in ("xlsx", "xls", "ods", "numbers"):
         raise TraceError(f"{path}: a workbook cannot be read as it is. Save its sheet as CSV.")
     raise TraceError(
         f"{path}: no reader knows this kind of file. Name a trace, or give its format with "
         f"--read format=NAME, one of {some_of(plugins.names('reader'), 30)}."
     )
+
+
+def refuse_lone_companion(path: Path) -> None:
+    """For a file that no reader took."""
+    for name in plugins.names("reader"):
+        if _accompanies(path, plugins.load("reader", name)):
+            raise TraceError(
+                f"{path}: this is read along with {_stem(path).name}.{name}, which is missing. "
+                "Put both in one folder."
+            )
 
 
 def _without_companions(found: Found) -> list[Path]:

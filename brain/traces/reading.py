@@ -80,6 +80,8 @@ def _read_paths(paths: Sequence[Path], given: dict[str, object]) -> list[Episode
     except OSError as error:
         raise TraceError(f"{error.filename}: cannot be read: {error.strerror}.") from error
     if not episodes:
+        for path in found.others:
+            files.refuse_lone_companion(path)
         problem = "there are no steps" if chosen else "there is no file that a reader knows"
         raise TraceError(
             f"{some_of(paths, 3)}: {problem}. Record an expert with `brain record`, or name a "

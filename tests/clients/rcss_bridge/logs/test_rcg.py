@@ -117,8 +117,9 @@ def test_an_older_json_log_and_a_lone_command_log_are_named(tmp_path):
     with pytest.raises(brain.TraceError, match="JSON, but not as rcssserver 19"):
         read(tmp_path, 'ULG6\n[\n{"type":"header","version":"17.0.1"}\n]')
     (tmp_path / "match.rcg").unlink()
-    with pytest.raises(brain.TraceError, match=r"match\.rcg, which is missing"):
-        brain.read(tmp_path / "match.rcl")
+    for path in (tmp_path / "match.rcl", tmp_path):
+        with pytest.raises(brain.TraceError, match=r"match\.rcg, which is missing"):
+            brain.read(path)
 
 
 @settings(max_examples=10)
