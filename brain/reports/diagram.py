@@ -96,7 +96,8 @@ class _Drawing:
         halo += ' paint-order="stroke"'
         for each, curve in arrows:
             # Near its source, a number is clear of the crossings in the middle of the ring.
-            along = 0.25 if self.keyed and each.source != each.target else 0.5
+            crossing = self.keyed and each.source != each.target and len(self.places) > 3
+            along = 0.25 if crossing else 0.5
             label = str(self.numbers[each.label]) if self.keyed else each.label
             yield _text(_beside(curve, along, label), label, self._colour(each.label), halo)
         for row, (label, line) in enumerate(self.key):
