@@ -8,28 +8,33 @@ import numpy as np
 from brain.learners.auto.decision import Decider
 from brain.learners.auto.decision_fit import better_estimator, fit_rules, is_whole_story
 from brain.learners.auto.definition import Definition, needed_by
+from brain.learners.auto.features.geometry import Distance
+from brain.learners.auto.features.pick import Count
+from brain.learners.auto.heads import HeadLabels, split_heads
 from brain.learners.auto.layout import Layout
 from brain.learners.auto.memory.delay import Delay
 from brain.learners.auto.options.picks import Picked, find_picks
 from brain.learners.auto.preparation import affordable_steps, item_lists, openings, steps_of
-from brain.learners.auto.program import PickedOption, Program
+from brain.learners.auto.program import Head, PickedOption, Program
 from brain.learners.auto.search import loop
 from brain.learners.auto.search.hypothesis import Hypothesis, Problem, free_column, visible
 from brain.learners.auto.search.survey import Survey
 from brain.learners.auto.search.terms import parameter_registers
+from brain.learners.auto.shapes.derivation import derive, without
 from brain.learners.parameters import Parameters
 from brain.learners.parameters.estimates import with_estimates
 from brain.learners.parameters.labels import Labelled, find_variants
 from brain.learners.parameters.trees import settled_tree, with_inputs_familiar
 from brain.learners.parameters.variant import Estimate, Variant
 from brain.ml.arrays import Rows
-from brain.ml.dataset import NO_ACTION, Dataset
-from brain.ml.growth import leaf_of, predicted
+from brain.ml.dataset import NO_ACTION, Actions, Dataset
+from brain.ml.growth import grow, leaf_of, predicted
 from brain.ml.threads import one_thread
 
 _SEARCHED_STEPS = 12_000
 _REFINED_STEPS = 100_000
 _WINDOW_STEPS, _WINDOW_SOURCES = 9, 4
+_MOST_SPARE_FEATURES = 12
 _FEW_WRONG_OPTIONS = 0.005
 
 
@@ -40,6 +45,8 @@ class _Task:
     dataset: Dataset
     rows: Rows
     problem: Problem
+    lessons: Actions
+    """Without the parameters that have decisions of their own."""
     given: tuple[Definition, ...] = ()
     """What the variants read. The search takes these for features."""
     picked: Picked | None = None
@@ -51,7 +58,7 @@ class _Task:
 
     def labelled(self) -> tuple[_Task, Labelled]:
         """By the formulas that each action's parameters follow."""
-        steps, lessons = self.problem.steps, self.dataset.lessons.at(self.rows)
+        steps, lessons = self.problem.steps, self.lessons
         found = find_variants(self.dataset.schema, visible(steps.table), lessons)
         table = with_inputs_familiar(steps.table, found.variants)
         if lessons.params:
@@ -71,6 +78,24 @@ class _Task:
             right |= (labels == label) & fits[rows]
         return 1 - float(right.mean())
 
+    def narrowed(self) -> _Task:
+        """Without most of the suggested features that no rule or formula has a use for."""
+        table = self.problem.steps.table
+        spare = [x for x in self.given if x.column in table and not table[x.column].familiar]
+        if len(spare) <= _MOST_SPARE_FEATURES:
+            return self
+        used = grow(self.problem.examples(table)).tree.columns()
+        # A count or a distance may matter through memory alone, as when a search is given up.
+        spare = sorted(spare, key=lambda each: not isinstance(each, Count | Distance))
+        idle = {each.column for each in spare[_MOST_SPARE_FEATURES:]} - used
+        return replace(self, problem=replace(self.problem, steps=without(self.problem.steps, idle)))
+
+    def after(self, other: _Task) -> _Task:
+        """With the definitions that another task has added."""
+        table = {**other.problem.steps.table, **self.problem.steps.table}
+        problem = replace(self.problem, steps=replace(self.problem.steps, table=table))
+        return replace(self, problem=problem, given=other.given)
+
     def sample(self, most: int) -> Problem:
         problem = self.problem
         rows = openings(problem.steps.ages, problem.labels, most)
@@ -80,17 +105,40 @@ class _Task:
 def fit_program(dataset: Dataset, seed: int, rules_only: bool = False) -> Program:
     most = max(_SEARCHED_STEPS, affordable_steps(dataset))
     rows = openings(dataset.ages, dataset.lessons.codes, most)
-    names = dataset.lessons.codes[rows], len(dataset.schema.actions)
-    problem = Problem(Layout(dataset.schema), steps_of(dataset, rows), *names, seed)
     with one_thread():
-        task, found = _Task(dataset, rows, problem).labelled()
+        steps, given, texts = derive(
+            dataset, rows, steps_of(dataset, rows), remember=not rules_only
+        )
+        lessons, heads = dataset.lessons.at(rows), list[HeadLabels]()
+        if not dataset.options:
+            lessons, heads = split_heads(dataset.schema, lessons, texts)
+        problem = Problem(
+            Layout(dataset.schema), steps, lessons.codes, len(dataset.schema.actions), seed
+        )
+        task, found = _Task(dataset, rows, problem, lessons, given).labelled()
         terms = () if rules_only else parameter_registers(task.sample(_SEARCHED_STEPS), found.loose)
         if terms:
             task, found = task.reading(*terms).labelled()
-        task, best = _best_hypothesis(task, found, rules_only)
+        wide, (task, best) = task, _best_hypothesis(task.narrowed(), found, rules_only)
         if dataset.options and task.error_rate(found, best) > _FEW_WRONG_OPTIONS:
             return _scoring(task, best, found)
-        return _deciding(task, best, found, rules_only)
+        task = task.reading(*best.definitions)
+        if lessons.params and best.registers and not task.picked:
+            task, found = task.labelled()  # a formula may read a register
+        task, decider = _decider(task, best, rules_only)
+        program, wide = _acting(task.after(wide.after(task)), decider, found), wide.after(task)
+        for each in heads:
+            wide, head = _head(wide, each, rules_only)
+            program = program.but(heads=(*program.heads, head))
+    return _trimmed(replace(wide, picked=task.picked), program)
+
+
+def _head(task: _Task, head: HeadLabels, rules_only: bool) -> tuple[_Task, Head]:
+    """The same search and the same kinds of decision, for one parameter."""
+    own = replace(task, problem=replace(task.problem, labels=head.labels, kinds=len(head.values)))
+    own, best = _best_hypothesis(own.narrowed(), Labelled((), head.labels, ()), rules_only)
+    own, decider = _decider(own.reading(*best.definitions), best, rules_only)
+    return task.after(own), Head(head.action, head.key, decider, head.values)
 
 
 def _best_hypothesis(task: _Task, found: Labelled, rules_only: bool) -> tuple[_Task, Hypothesis]:
@@ -132,11 +180,8 @@ def _labellings(task: _Task) -> Iterator[_Task]:
     yield task
 
 
-def _deciding(task: _Task, best: Hypothesis, found: Labelled, rules_only: bool) -> Program:
-    dataset, lessons, seed = task.dataset, task.dataset.lessons.at(task.rows), task.problem.seed
-    task = task.reading(*best.definitions)
-    if lessons.params and best.registers and not task.picked:
-        task, found = task.labelled()  # a formula may read a register
+def _decider(task: _Task, best: Hypothesis, rules_only: bool) -> tuple[_Task, Decider]:
+    seed = task.problem.seed
     examples = task.problem.examples(task.problem.steps.table)
     decider = fit_rules(examples)
     terms = sum(len(each.inputs) for each in best.definitions if not each.remembers)
@@ -145,7 +190,13 @@ def _deciding(task: _Task, best: Hypothesis, found: Labelled, rules_only: bool) 
         recent = {each.column: task.problem.steps.table[each.column] for each in window}
         remembered = _remembering(task.given)
         decider = better_estimator(decider, examples, recent, remembered, seed) or decider
-    leaves = decider.tree.leaves()
+    return task, decider
+
+
+def _acting(task: _Task, decider: Decider, found: Labelled) -> Program:
+    """With an estimate for each parameter that follows no exact formula."""
+    dataset, lessons, seed = task.dataset, task.lessons, task.problem.seed
+    examples, leaves = task.problem.examples(task.problem.steps.table), decider.tree.leaves()
     played = {label for leaf in leaves for label in decider.choices(leaf)}
     played |= set(range(examples.kinds)) if decider.estimator else set()
     variants = with_estimates(found, examples.table, lessons, played, seed)
@@ -155,7 +206,7 @@ def _deciding(task: _Task, best: Hypothesis, found: Labelled, rules_only: bool) 
     variants = tuple(each.in_kinds(dataset.schema) for each in variants)
     picks = tuple(PickedOption(each.column) for each in task.picked.picks) if task.picked else ()
     parameters = Parameters.fit(dataset) if picks else None
-    return _trimmed(task, Program((), (), decider, variants + picks, None, parameters))
+    return Program((), (), decider, variants + picks, None, parameters)
 
 
 def _scoring(task: _Task, best: Hypothesis, found: Labelled) -> Program:
@@ -180,7 +231,7 @@ def _scoring(task: _Task, best: Hypothesis, found: Labelled) -> Program:
     else:
         decider = Decider(leaf_of(found.labels[found.labels != NO_ACTION]))
     variants: tuple[Variant, ...] = with_estimates(
-        found, visible(task.problem.steps.table), dataset.lessons.at(task.rows), (), 0
+        found, visible(task.problem.steps.table), task.lessons, (), 0
     )
     variants = tuple(each.in_kinds(dataset.schema) for each in variants)
     return _trimmed(task, Program((), (), decider, variants, scores, Parameters.fit(dataset)))

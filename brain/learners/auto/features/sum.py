@@ -6,6 +6,7 @@ from itertools import combinations, islice
 from math import log
 from typing import TYPE_CHECKING
 
+from brain.core.stored import Finite
 from brain.learners.auto.definition import Derived
 from brain.learners.auto.language import Expr
 from brain.ml.linear import Linear, Terms
@@ -24,21 +25,22 @@ _MOST_FITS = 12
 
 class Sum(Derived, frozen=True):
     terms: Terms
+    offset: Finite = 0.0
 
     def expression(self) -> Expr:
-        return Linear(0.0, self.terms)
+        return Linear(self.offset, self.terms)
 
     @classmethod
     def fits(cls, survey: Survey) -> Iterator[Sequence[Sum]]:
         tree, examples = survey.hypothesis.grown, survey.hypothesis.examples
         for group in (_planes(tree, examples), _differences(tree)):
-            yield [cls(*each) for each in enumerate(dict.fromkeys(group), survey.column)]
+            yield [cls(at, terms) for at, terms in enumerate(dict.fromkeys(group), survey.column)]
 
     def price(self, table: Table) -> float:
         return sum(log(len(table)) + digits_cost(weight) for _, weight in self.terms)
 
     def stem(self, words: ProgramWords) -> str:
-        return words.sum(self.terms)
+        return words.sum([*self.terms, (None, self.offset)])
 
 
 def _differences(tree: Tree) -> list[Terms]:
