@@ -64,7 +64,9 @@ class Words:
         for column, weight in terms:
             size = number(abs(weight))
             if column is not None:
-                size = self.names[column] if abs(weight) == 1 else f"{size} * {self.names[column]}"
+                name = self.names[column]
+                name = f"({name})" if weight != 1 and (" - " in name or " + " in name) else name
+                size = name if abs(weight) == 1 else f"{size} * {name}"
             if weight:
                 parts.append(f"{'-' if weight < 0 else '+'} {size}")
         words = " ".join(parts) or "+ 0"

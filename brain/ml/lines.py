@@ -62,7 +62,7 @@ def _best_line(
         fitting = targets[follows(line, inputs, targets)]
         # Any line passes through as many points as it has free numbers, or hits the limits.
         inner = fitting if freedom == 0 else fitting[(fitting > line.low) & (fitting < line.high)]
-        score = len(fitting) - freedom - 0.1 * len(line.terms)
+        score = (len(fitting) - freedom - 0.1) * 0.95 ** (len(line.terms) > 1)
         if score > most and len(np.unique(inner)) > freedom + 1:
             best, most = line, score
             if len(fitting) == len(targets) and len(line.terms) == 1:

@@ -51,7 +51,8 @@ class Explainer:
             return f"{shares}, by {self.decider.estimator} over {self._inputs(self.decider)}"
         path, leaf = self.decider.tree.path(row)
         tests = self.words.all_of(_as_met(each, row) for each in _tightest(path))
-        rule = f"{f'if {tests}:' if tests else 'always'} {_outcome(self.decider, self._variant, leaf)[0]}"
+        outcome = _outcome(self.decider, self._variant, leaf)[0]
+        rule = f"if {tests}: {outcome}" if tests else f"always {outcome}"
         if any(meant[label] == action.name for label in self.decider.choices(leaf)):
             return rule
         return f"{rule}; here {action} instead, the likeliest action that is possible"

@@ -20,6 +20,7 @@ from brain.learners.auto.search import loop
 from brain.learners.auto.search.hypothesis import Hypothesis, Problem, free_column, visible
 from brain.learners.auto.search.survey import Survey
 from brain.learners.auto.search.terms import parameter_registers
+from brain.learners.auto.shapes.counts import telling_counts
 from brain.learners.auto.shapes.derivation import derive, without
 from brain.learners.parameters import Parameters
 from brain.learners.parameters.estimates import with_estimates
@@ -34,7 +35,7 @@ from brain.ml.threads import one_thread
 _SEARCHED_STEPS = 12_000
 _REFINED_STEPS = 100_000
 _WINDOW_STEPS, _WINDOW_SOURCES = 9, 4
-_MOST_SPARE_FEATURES = 12
+_MOST_SPARE_FEATURES, _FEW_LEAVES = 12, 12
 _FEW_WRONG_OPTIONS = 0.005
 
 
@@ -79,16 +80,22 @@ class _Task:
         return 1 - float(right.mean())
 
     def narrowed(self) -> _Task:
-        """Without most of the suggested features that no rule or formula has a use for."""
-        table = self.problem.steps.table
+        """With the counts that its labels suggest, and without most features that have no use."""
+        problem, table = self.problem, self.problem.steps.table
         spare = [x for x in self.given if x.column in table and not table[x.column].familiar]
         if len(spare) <= _MOST_SPARE_FEATURES:
             return self
-        used = grow(self.problem.examples(table)).tree.columns()
+        tree, task = grow(problem.examples(table)).tree, self
+        if tree.errors or len(tree.leaves()) > _FEW_LEAVES:
+            column = free_column(problem.layout, problem.steps)
+            task = self.reading(
+                *telling_counts(self.given, problem.steps, problem.examples(table), column)
+            )
+            tree = grow(task.problem.examples(task.problem.steps.table)).tree
         # A count or a distance may matter through memory alone, as when a search is given up.
         spare = sorted(spare, key=lambda each: not isinstance(each, Count | Distance))
-        idle = {each.column for each in spare[_MOST_SPARE_FEATURES:]} - used
-        return replace(self, problem=replace(self.problem, steps=without(self.problem.steps, idle)))
+        idle = {each.column for each in spare[_MOST_SPARE_FEATURES:]} - tree.columns()
+        return replace(task, problem=replace(task.problem, steps=without(task.problem.steps, idle)))
 
     def after(self, other: _Task) -> _Task:
         """With the definitions that another task has added."""

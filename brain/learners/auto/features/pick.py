@@ -58,22 +58,28 @@ class Pick(Derived, frozen=True):
     def __post_init__(self) -> None:
         require(self.field is not None or self.among.place, "a pick has nothing to compare")
 
-    def expression(self) -> Expr:
+    @property
+    def key(self) -> Expr:
         key = self.among.distance if self.field is None else Var(self.field)
-        return Least(
-            self.among.items, Call("*", key, -1.0) if self.greatest else key, self.among.test
-        )
+        return Call("*", key, -1.0) if self.greatest else key
+
+    def expression(self) -> Expr:
+        return Least(self.among.items, self.key, self.among.test)
 
     def price(self, table: Table) -> float:
         return 2 * column_price(table)
 
     def stem(self, words: ProgramWords) -> str:
+        kinds = (
+            words.value(c.column, x) for c in self.among.when if c.op == "in" for x in c.values
+        )
+        kind = "".join(f"_{each}" for each in kinds if each not in ("true", "false"))
         if self.field is None:
-            return "farthest" if self.greatest else "nearest"
+            return ("farthest" if self.greatest else "nearest") + kind
         most, field = "most" if self.greatest else "least", words.names[self.field]
         if words.names[self.among.items] == "options":
             return f"the option with the {most} {field}"
-        return f"{most}_{field}"
+        return f"{most}_{field}{kind}"
 
     def meaning(self, words: ProgramWords) -> str:
         among, most = self.among, "most" if self.greatest else "least"

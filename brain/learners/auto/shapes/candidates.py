@@ -1,6 +1,6 @@
 """The features that a percept's lists and points suggest. Rules and formulas choose among them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, permutations
 from math import nan
@@ -59,11 +59,11 @@ class Candidates:
         steady_first = sorted(self.points, key=lambda point: table[point[0]].hides)
         for start, end in combinations(steady_first, 2):
             if share_a_frame(start, end, table):
-                self.relate([start], end)
+                self.remember(start, end)
                 self._steer(end, start)  # which of the two is the agent is not known
         for point in self.points:
             if is_relative(point, table) and (self._steers or table[point[0]].hides):
-                self.relate([()], point)
+                self.relate((), point)
 
     def survey(self, items: ItemList) -> None:
         """What experts commonly take from a list."""
@@ -78,9 +78,7 @@ class Candidates:
                 self.pick(items, Pick(0, among.but(when=when)))
         for among in frames if not items.is_grid else ():
             if self._steers:
-                self.relate(
-                    [among.origin], tuple(self.add(Mean(0, among, at)) for at in among.place)
-                )
+                self.relate(among.origin, tuple(self.add(Mean(0, among, at)) for at in among.place))
         for when in filters[: 1 if items.is_grid else 5]:
             for field in [at for at in plain if len(fields[at].levels) > 2][:_MOST_COMPARED]:
                 for greatest in (False, True):
@@ -104,21 +102,26 @@ class Candidates:
         }
         for among in [pick.among] if pick.field is None else self.frames(items):
             if fields.keys() >= set(among.place):
-                self.relate([among.origin], tuple(fields[at] for at in among.place), among.taxicab)
+                point = tuple(fields[at] for at in among.place)
+                if keyed or pick.field is None:
+                    self.remember(among.origin, point, among.taxicab)
+                else:
+                    self.relate(among.origin, point, among.taxicab)
 
-    def relate(self, origins: Sequence[Point], point: Point, taxicab: bool = False) -> None:
-        """Where a point lies from the agent, and, if it comes and goes, where it was last seen."""
-        points = [point]
-        if self.steps.table[point[0]].hides and self._remembered and any(origins):
+    def remember(self, origin: Point, point: Point, taxicab: bool = False) -> None:
+        """Where a point lies and, if it comes and goes, where it was last seen."""
+        self.relate(origin, point, taxicab)
+        if origin and self._remembered and self.steps.table[point[0]].hides:
             self._remembered -= 1
             last = (Variable.of(0, Update((), "set", source=at), start=nan) for at in point)
-            points.append(tuple(map(self.add, last)))
-        for origin in origins:
-            for end in points:
-                self.add(Distance(0, origin, end, taxicab))
-                for at, to in zip(origin, end, strict=False):
-                    self.add(Sum(0, ((to, 1.0), (at, -1.0))))
-                self._steer(origin, end)
+            self.relate(origin, tuple(map(self.add, last)), taxicab)
+
+    def relate(self, origin: Point, point: Point, taxicab: bool = False) -> None:
+        """Where a point lies from the agent."""
+        self.add(Distance(0, origin, point, taxicab))
+        for at, to in zip(origin, point, strict=False):
+            self.add(Sum(0, ((to, 1.0), (at, -1.0))))
+        self._steer(origin, point)
 
     def _steer(self, origin: Point, end: Point) -> None:
         for heading, degrees in self._headings:

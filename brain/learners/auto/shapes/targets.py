@@ -20,6 +20,7 @@ _MOST_PICKS = 3
 _MOST_CONDITIONS = 2
 _LEAST_SHARE = 0.05
 _FEWEST_STEPS = 20
+_FEW_VALUES = 4
 _IN_LINE = 2e-3  # radians
 
 
@@ -46,8 +47,9 @@ def pointed_picks(
     pointers = [
         each.values == values.repeat(sizes)
         for key, values in lessons.params.items()
-        for each in fields.values()
+        for at, each in fields.items()
         if key not in lessons.texts and not each.categorical
+        if len(np.unique(values)) > (2 if items.by_column[at].name == KEY else _FEW_VALUES)
     ]
     for texts in lessons.texts.values():
         members, named = members_of(things.sizes, rows), texts.repeat(sizes)

@@ -17,8 +17,8 @@ from brain.ml.table import Column
 
 _MOST_PLACES = 12
 _DRAWS = 300
-_LEAST_SHARE = 0.02
-_FEWEST_APPROACHES = 5
+_LEAST_SHARE = 0.005
+_FEWEST_APPROACHES = 3
 
 
 def add_waypoints(
@@ -42,7 +42,7 @@ def add_waypoints(
     else:
         ways = [[Waypoint(0, (x,), axis) for axis, x in enumerate(place)] for place in places]
     for coordinates in ways:
-        candidates.relate([position], tuple(map(candidates.add, coordinates)))
+        candidates.relate(position, tuple(map(candidates.add, coordinates)))
 
 
 def _meeting_points(at: Floats, stick: Floats, rows: Rows) -> list[tuple[float, float]]:
