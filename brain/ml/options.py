@@ -11,6 +11,8 @@ from brain.core.schema import Feature
 from brain.ml.arrays import Codes, Reals, Rows
 from brain.ml.sheet import Sheet
 
+_MOST_EXACT = 10_000_000  # values, beyond which single precision must do
+
 
 @dataclass(frozen=True)
 class Offers:
@@ -73,6 +75,8 @@ class Options:
         features = sheet.features()
         values: Reals = np.empty((sheet.length, len(features)), np.float16)
         for at, column in enumerate(map(sheet.column, features)):
+            if values.size > _MOST_EXACT and column.itemsize > 4:
+                column = column.clip(-1e30, 1e30).astype(np.float32)
             values = values.astype(np.result_type(values, column), copy=False)
             values[:, at] = column
         return cls(

@@ -81,6 +81,7 @@ class Explainer:
             if each not in self.window and (meaning := each.meaning(words)):
                 opening = "Remember {}:" if each.remembers else "{} ="
                 lines.append(f"{opening.format(words.names[each.column])} {meaning}.")
+        lines = _with_points_whole(lines)
         if self.window:
             sources = words.columns({each.source for each in self.window})
             steps = max(each.steps for each in self.window)
@@ -105,6 +106,15 @@ def _outcome(decider: Decider, said: Callable[[int], str], leaf: Tree) -> tuple[
     named = [(said(label), n) for label, n in counts.items()]
     odds = listed((f"{name} {n / total:.0%}" for name, n in named), "or")
     return f"at random, {odds}" if named[1:] else named[0][0], total
+
+
+def _with_points_whole(lines: list[str]) -> list[str]:
+    """Lines that say the same of a point's x and of its y become one."""
+    for line in [each for each in lines if ".x" in each]:
+        if (twin := line.replace(".x", ".y")) in lines:
+            same = (twin, line.replace(".x", ".z"))
+            lines = [x.replace(".x", "") if x == line else x for x in lines if x not in same]
+    return lines
 
 
 def _tightest(path: Sequence[Condition]) -> list[Condition]:

@@ -38,7 +38,8 @@ def split_heads(
         for key in keys if own.any() else ():
             kind = schema.param_kinds[key]
             if kind.kind != "number" or (several and 1 < levels[key] <= _FEW_NUMBERS):
-                values, labels = [], np.full(len(own), NO_ACTION, np.int32)
+                values: list[Param | ItemText | None] = []
+                labels = np.full(len(own), NO_ACTION, np.int32)
                 for value, fits in _ways(schema, lessons, key, own, picked):
                     labels[fits & (labels == NO_ACTION)] = len(values)
                     values.append(value)

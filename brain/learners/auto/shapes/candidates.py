@@ -94,6 +94,8 @@ class Candidates:
         if np.isnan(self.steps.table[column].values).all():
             return
         tested = {each.column for each in pick.among.when if not each.is_threshold}
+        listed = self.steps.lists[items.column].table
+        kinds = all(listed[at].categorical or items.is_grid for at in tested)
         tested |= {at for at, each in items.by_column.items() if each.name == KEY and not keyed}
         fields = {
             at: self.add(Field(0, items.column, column, at, each.categorical))
@@ -103,7 +105,7 @@ class Candidates:
         for among in [pick.among] if pick.field is None else self.frames(items):
             if fields.keys() >= set(among.place):
                 point = tuple(fields[at] for at in among.place)
-                if keyed or pick.field is None:
+                if keyed or (pick.field is None and kinds):
                     self.remember(among.origin, point, among.taxicab)
                 else:
                     self.relate(among.origin, point, among.taxicab)

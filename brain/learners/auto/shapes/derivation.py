@@ -39,7 +39,7 @@ def derive(dataset: Dataset, rows: Rows, steps: Steps, *, remember: bool) -> Der
         candidates.survey(items)
         worded = [f for f, own in things.sheet.patches.items() if own[0].values.dtype == object]
         for field in worded if lessons.texts else ():
-            raw, starts = np.append(things.sheet.raw(field), None), starts_of(things.sizes)[rows]
+            raw, starts = np.array([*things.sheet.raw(field), None]), starts_of(things.sizes)[rows]
             for pick, column in candidates.picks.items():
                 if pick.among.items == items.column:
                     places = np.nan_to_num(starts + candidates.steps.table[column].values, nan=-1)

@@ -29,7 +29,7 @@ def add_waypoints(
     places = _meeting_points(at, np.array(stick), thinned(rows, 4000))
     aims = np.full(len(unexplained), -1)
     for number, place in reversed(list(enumerate(places))):
-        aims[unexplained & in_line(*(np.array(place)[:, None] - at), stick)] = number
+        aims[unexplained & in_line(place[0] - at[0], place[1] - at[1], stick)] = number
     round_ = _round(candidates, position, places, aims) if len(places) > 1 else None
     if round_ is not None:
         leg = candidates.add(round_)
