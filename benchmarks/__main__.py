@@ -12,6 +12,7 @@ import click
 
 PARTS = (
     "serving.speed",
+    "serving.pace",
     "serving.launch",
     "commands",
     "reading",

@@ -1,6 +1,8 @@
 """What a user would otherwise write: a REP socket that echoes, or that asks scikit-learn."""
 
+import os
 import sys
+from time import perf_counter
 
 import msgpack
 import numpy as np
@@ -8,6 +10,9 @@ import zmq
 
 FEATURES = ("position", "velocity", "angle", "spin")
 PUSHES = ("left", "right")
+
+_SPIN_SECONDS = 0.0004  # as long as `brain serve` does
+_READABLE = int(zmq.POLLIN)
 
 
 def balancing(count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -17,7 +22,7 @@ def balancing(count: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def main(kind: str, seed: int) -> None:
-    if kind != "echo":
+    if kind in ("tree", "knn"):
         from sklearn.neighbors import KNeighborsClassifier
         from sklearn.tree import DecisionTreeClassifier
 
@@ -27,6 +32,11 @@ def main(kind: str, seed: int) -> None:
     socket.bind("tcp://127.0.0.1:0")
     print(socket.last_endpoint.decode(), flush=True)
     while kind == "echo":
+        socket.send(socket.recv())
+    while kind == "spinning-echo":
+        until = perf_counter() + _SPIN_SECONDS
+        while not socket.get(zmq.EVENTS) & _READABLE and perf_counter() < until:
+            os.sched_yield()
         socket.send(socket.recv())
     while True:
         percept = msgpack.unpackb(socket.recv())["percept"]

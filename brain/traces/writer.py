@@ -59,7 +59,7 @@ class TraceWriter:
     def keep(self) -> None:
         """Look after the file while no steps come. If that fails, the next step says so."""
         with self._lock, suppress(OSError):
-            self._trace.append(b"")
+            self._trace.keep()
 
     def close(self) -> None:
         self.keep()
