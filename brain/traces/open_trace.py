@@ -25,6 +25,12 @@ class OpenTrace:
     Readers drop those that turn out to be repeats.
     """
 
+    path: Path
+    _file: FileIO | None  # made for the first line, so that a kill leaves none empty
+    _size: int
+    _earlier: bytearray
+    _recent: bytearray
+
     def __init__(self, folder: Path) -> None:
         self._start_anew(folder)
         self._missed = b""
@@ -67,7 +73,7 @@ class OpenTrace:
     def _start_anew(self, folder: Path) -> None:
         # Names sort in the order of writing, even across a quick restart or a change of time zone.
         self.path = folder / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{os.urandom(2).hex()}.jsonl"
-        self._file: FileIO | None = None  # made for the first line, so a kill leaves none empty
+        self._file = None
         self._size = 0
         self._earlier, self._recent = bytearray(), bytearray()
 

@@ -164,7 +164,7 @@ def nested(depth):
         ({"scene": msgpack.ExtType(1, b"x")}, "extension"),
         ({"legal": []}, "no action is legal"),
         ({"taken": {"params": {}}}, "action is missing"),
-        ({"expert": {"action": "a", "params": {"p": "far"}}}, "finite"),
+        ({"expert": {"action": "a", "params": {"p": nan}}}, "finite"),
         ({"op": "observe"}, "action is missing"),
         ({"op": "restore", "run": "r"}, '"steps" is missing'),
         ({"op": "batch"}, "a batch is"),
