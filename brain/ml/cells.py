@@ -1,7 +1,7 @@
 """Steps sorted into cells, within which a new column is scored far faster than by a new tree."""
 
 from functools import cached_property
-from math import ceil, floor, log
+from math import ceil, floor, log, log1p
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,12 @@ from brain.support.compiled import compiled
 _MOST_CELLS = 200
 _MOST_KINDS = 12
 _PRIOR = 0.15
+
+
+def errors_price(errors: float, steps: int) -> float:
+    """Nats beyond the labels' own. One error spoils a run, so the last few count the most."""
+    few = 0.02 * steps
+    return 3 * few * log1p(errors / few)
 
 
 class Cells:

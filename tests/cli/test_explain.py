@@ -22,7 +22,7 @@ def test_krislet_reads_like_its_algorithm(cli, data):
         line.partition("#")[0].strip() for line in cli("explain", "krislet.pkl").stdout.splitlines()
     ]
     assert lines[:2] == [
-        "It needs no memory.",
+        "No memory was found.",
         "if ball_distance is not observed: turn(moment = 40)",
     ]
     assert "else: kick(direction = opponent_goal_direction, power = 100)" in lines

@@ -1,4 +1,7 @@
-"""The compiled loop that runs one register's statements at every step of the training data."""
+"""The compiled loop that runs one register's statements at every step of the training data.
+
+All episodes advance together, each in its own lane, so that one instruction serves many steps.
+"""
 
 from enum import IntEnum
 from math import atan2, inf, nan, sqrt
@@ -6,7 +9,7 @@ from math import atan2, inf, nan, sqrt
 import numpy as np
 
 from brain.learners.auto.language import OPERATORS, Operator
-from brain.ml.arrays import Codes, Floats, Rows
+from brain.ml.arrays import Codes, Floats, Rows, starts_of
 from brain.support.compiled import compiled
 
 type Instruction = tuple[int, int, float, int]
@@ -37,7 +40,7 @@ def _apply(op: int, a: float, b: float) -> float:
     if op in (_TIMES, _AND):
         return a * b
     if op == _MODULO:
-        return a if 0 <= a < b else a % b
+        return a if 0 <= a < b else 0.0 if 0 < a == b else a % b
     if op == _MIN:
         return b if b < a else a
     if op in (_MAX, _OR):
@@ -76,73 +79,121 @@ def least(keys: Floats, sizes: Rows) -> Floats:
     return places
 
 
+class Lanes:
+    """The steps in the order in which they are run: by age, and the longer episodes first."""
+
+    def __init__(self, ages: Codes) -> None:
+        episodes = np.cumsum(ages == 0) - 1
+        lanes = np.argsort(np.argsort(-np.bincount(episodes), stable=True))
+        self.widths = np.bincount(ages)
+        self.places = starts_of(self.widths)[ages] + lanes[episodes]
+        self.order = np.empty_like(self.places)
+        self.order[self.places] = np.arange(len(ages))
+
+
+_OWN, _RESULT, _ACTIVE, _INPUT, _KEPT = range(5)
+"""The rows of the lanes' memory. After the list come the constants and the saved results."""
+_ROWS: dict[int, int] = {Source.OWN: _OWN, Source.RESULT: _RESULT, Source.INPUT: _INPUT}
+
+
 def run(
-    code: list[Instruction], inputs: Floats, ages: Codes, start: float, capacity: int
+    code: list[Instruction], inputs: Floats, lanes: Lanes, start: float, capacity: int
 ) -> Floats:
-    """The register's value at each decision."""
-    table, shown = np.array(code, np.float64), np.empty(len(ages))
-    numbers, scratch = table[:, 2].copy(), np.empty(capacity + len(code))
-    table[table[:, 1] == Source.CONSTANT, 2] = 0
-    _run(table.astype(np.uint32), numbers, inputs, ages, float(start), capacity, scratch, shown)
-    return shown
+    """The register's value at each decision. The inputs are in the lanes' order."""
+    memory = np.empty((_KEPT + capacity + len(code), lanes.widths[0]))
+    memory[_OWN], memory[_ACTIVE], memory[_KEPT : _KEPT + capacity] = start, 1, nan
+    numbers, shown = np.array([each[2] for each in code], np.float64), np.empty(len(lanes.places))
+    _run(_linked(code, memory, capacity), numbers, inputs, lanes.widths, memory, shown)
+    values: Floats = shown.take(lanes.places)
+    return values
+
+
+def _linked(code: list[Instruction], memory: Floats, capacity: int) -> Codes:
+    """Each operation with its operand's row, its input's place or the capacity, and its skip."""
+    linked, saved, listed = [], [], 0
+    for row, (op, source, number, skip) in enumerate(code, _KEPT + capacity):
+        listed = row + skip if op == Op.LOOKUP else listed
+        if op == Op.SAVE:
+            saved.append(row)
+        elif source == Source.CONSTANT:
+            if row > listed:  # and not one of a lookup's values
+                memory[row] = number
+        elif source == Source.SAVED:
+            row = saved.pop()
+        else:
+            row = _ROWS.get(source, _KEPT + int(number))
+        linked.append((op, row, number if source == Source.INPUT else capacity, skip))
+    return np.array(linked, np.uint32)
 
 
 @compiled
 def _run(
-    code: Codes,
-    numbers: Floats,
-    inputs: Floats,
-    ages: Codes,
-    start: float,
-    capacity: int,
-    kept: Floats,
-    shown: Floats,
+    code: Codes, numbers: Floats, inputs: Floats, widths: Rows, memory: Floats, shown: Floats
 ) -> None:
-    """`kept` has the register's list, and then the stack of saved results."""
-    own, result, top = start, 0.0, capacity
-    for step in range(len(ages)):
-        if ages[step] == 0:
-            own = start
-            for place in range(capacity):
-                kept[place] = nan
+    """A statement is worked out in all lanes, and takes effect in those that are still active."""
+    own, result, active, staged = memory[_OWN], memory[_RESULT], memory[_ACTIVE], memory[_INPUT]
+    first = np.uint64(0)
+    for width in widths:
         at = 0
         while at < len(code):
-            op, source = code[at, 0], code[at, 1]
-            if source == Source.OWN:
-                operand = own
-            elif source == Source.CONSTANT:
-                operand = numbers[at]
-            elif source == Source.INPUT:
-                operand = inputs[code[at, 2], step]
-            elif source == Source.RESULT:
-                operand = result
-            elif source == Source.KEPT:
-                operand = kept[code[at, 2]]
-            else:
-                top -= 1
-                operand = kept[top]
-            if op == Op.SKIP:
-                at += 0 if operand else code[at, 3]
-            elif op == Op.LOAD:
-                result = operand
-            elif op == Op.SET:
-                own = result
-            elif op == Op.SHOW:
-                shown[step] = own
-            elif op >= _ADD:
-                result = _apply(op, result, operand)
-            elif op == Op.SAVE:
-                kept[top] = result
-                top += 1
-            elif op == Op.PUSH:
-                for place in range(capacity - 1, 0, -1):
-                    kept[place] = kept[place - 1]
-                kept[0] = result
-            elif op == Op.POP:
-                for place in range(capacity - 1):
-                    kept[place] = kept[place + 1]
-                kept[capacity - 1] = nan
-            else:
-                result = numbers[at + 1 + int(result)] if 0 <= result < code[at, 3] else nan
-                at += code[at, 3]
+            op, row, other, skip = code[at, 0], code[at, 1], code[at, 2], code[at, 3]
             at += 1
+            if row == _INPUT:
+                for lane in range(width):
+                    staged[lane] = inputs[other, first + np.uint64(lane)]
+            if op == Op.SKIP:
+                some = False
+                for lane in range(width):
+                    active[lane] *= memory[row, lane]
+                    some |= active[lane] != 0
+                if not some:
+                    at += skip
+                    for lane in range(width):
+                        active[lane] = 1
+            elif op == Op.LOAD:
+                for lane in range(width):
+                    result[lane] = memory[row, lane]
+            elif op == Op.SET:
+                for lane in range(width):
+                    new, old = result[lane], own[lane]
+                    own[lane], active[lane] = new if active[lane] else old, 1
+            elif op == Op.SHOW:
+                for lane in range(width):
+                    shown[first + np.uint64(lane)] = own[lane]
+            elif op == _ADD:  # a loop for each common operator, which the compiler can vectorise
+                for lane in range(width):
+                    result[lane] += memory[row, lane]
+            elif op == _MIN:
+                for lane in range(width):
+                    result[lane] = _apply(_MIN, result[lane], memory[row, lane])
+            elif op == _MAX:
+                for lane in range(width):
+                    result[lane] = _apply(_MAX, result[lane], memory[row, lane])
+            elif op > _ADD:
+                for lane in range(width):
+                    result[lane] = _apply(op, result[lane], memory[row, lane])
+            elif op == Op.SAVE:
+                for lane in range(width):
+                    memory[row, lane] = result[lane]
+            elif op == Op.LOOKUP:
+                for lane in range(width):
+                    place = result[lane]
+                    result[lane] = numbers[at + int(place)] if 0 <= place < skip else nan
+                at += skip
+            else:
+                _shift(memory, np.intp(other), width, op == Op.PUSH)
+        first += np.uint64(width)
+
+
+@compiled
+def _shift(memory: Floats, capacity: np.intp, width: int, push: bool) -> None:
+    """Push the result onto the active lanes' lists, or pop them."""
+    for place in range(capacity):
+        row = _KEPT + (capacity - 1 - place if push else place)
+        source = _RESULT if place == capacity - 1 else row - 1 if push else row + 1
+        emptied = not push and source == _RESULT
+        for lane in range(width):
+            new, old = nan if emptied else memory[source, lane], memory[row, lane]
+            memory[row, lane] = new if memory[_ACTIVE, lane] else old
+    for lane in range(width):
+        memory[_ACTIVE, lane] = 1

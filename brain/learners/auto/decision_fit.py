@@ -1,14 +1,16 @@
-"""Which kind of decision suits the expert, and whether the expert chooses at random."""
+"""Which kind of decision suits the expert, and which of its errors are too common for slips."""
 
 from math import sqrt
 
 import numpy as np
 
+from brain.learners.auto.chance import Lots
 from brain.learners.auto.decision import Decider
 from brain.ml.arrays import Floats, Rows, thinned
-from brain.ml.growth import grow, leaf_numbers
+from brain.ml.condition import Condition
+from brain.ml.growth import grow, leaf_numbers, leaf_of
 from brain.ml.restructure import fit_tree, oriented
-from brain.ml.table import Examples, Table
+from brain.ml.table import Examples, Table, holds, matrix
 from brain.ml.tree import Tree
 
 _FEWEST_FOR_AN_ESTIMATOR = 40
@@ -19,11 +21,12 @@ _LEAST_CHOICE = 0.02
 _DOUBT_OF_A_CHOOSER = 0.08
 """An estimator with fewer errors than this, slips aside, may owe them all to its own fit."""
 _SKETCHED_LEAVES = 6
+_MOST_EXCEPTIONS = 100
 
 
 def fit_rules(examples: Examples) -> Decider:
     """An expert slips about as often in any situation, so the cleanest leaves show how often."""
-    tree = fit_tree(examples)
+    tree = _completed(fit_tree(examples), examples)
     sizes, errors = _leaf_records(tree)
     order = np.argsort((errors + 1) / sizes, kind="stable")
     cleanest = order[: np.searchsorted(np.cumsum(sizes[order]), 0.2 * sizes.sum()) + 1]
@@ -72,8 +75,11 @@ def better_estimator(
     wrong = best.outputs.argmax(axis=1) != validation.truth
     surest = np.argsort(-best.outputs.max(axis=1), kind="stable")[: len(wrong) // 5]
     chooses = wrong.mean() > min(wrong[surest].mean(), _SURELY_A_CHOICE) + _DOUBT_OF_A_CHOOSER
-    floor = _above_slips(wrong[surest].mean() / (kinds - 1)) if chooses else None
     read = {key: table[key] for key in sorted(estimator.columns()) if key in table}
+    rows = np.concatenate([tested for _, tested in validation.folds])
+    lots = Lots(rows, examples.labels[rows], best.outputs, np.arange(len(rows)))
+    chooses = chooses and lots.have_close_neighbours(read) and lots.are_unforeseeable({}, read)
+    floor = _above_slips(wrong[surest].mean() / (kinds - 1)) if chooses else None
     return Decider(_sketch(examples.reading(read)), floor, estimator, 1 - float(wrong.mean()))
 
 
@@ -86,6 +92,37 @@ def is_whole_story(tree: Tree, terms: int) -> bool:
     unevenness = ((errors - rate * sizes) ** 2 / (rate * (1 - rate) * sizes + 1)).sum()
     even = unevenness < len(sizes) + 4 * sqrt(len(sizes)) and rate < 0.2 and len(sizes) > 1
     return bool(parts <= steps / 150 and (even or rate < 0.005))
+
+
+def _completed(tree: Tree, examples: Examples) -> Tree:
+    """With a rule for each rare case too, where the same values always brought the same label.
+
+    An expert that slipped would have been caught at it, since most of those values come often.
+    """
+    keys = tuple(sorted(tree.columns()))
+    if not keys or not 0 < tree.errors <= _MOST_EXCEPTIONS:
+        return tree
+    cases = np.nan_to_num(matrix(examples.table, keys, examples.rows), nan=np.inf)
+    answered = np.unique(np.column_stack([cases, examples.truth]), axis=0)
+    if not len(answered) == len(np.unique(answered[:, :-1], axis=0)) < len(cases) / 10:
+        return tree
+
+    def exact(node: Tree, steps: Examples) -> Tree:
+        if len(node.counts) == 1:
+            return node
+        if node.condition is not None:
+            parts = steps.sides(node.condition)
+            return Tree.split(node.condition, *map(exact, node.branches, parts))
+        odd = steps.rows[steps.truth != node.label][0]
+        values = {key: steps.table[key].values[odd] for key in keys}
+        tests = (
+            Condition.among(key, value) if value == value else ~Condition.seen(key)
+            for key, value in values.items()
+        )
+        test = min(tests, key=lambda each: holds(each, steps.table, steps.rows).sum())
+        return Tree.split(test, *(exact(leaf_of(each.truth), each) for each in steps.sides(test)))
+
+    return exact(tree, examples)
 
 
 def _leaf_records(tree: Tree) -> tuple[Floats, Floats]:

@@ -63,6 +63,11 @@ class Definition(Stored, frozen=True, cache_hash=True, tag=str.lower):
         return ()
 
     @classmethod
+    def solutions(cls, survey: Survey) -> Iterable[Sequence[Definition]]:
+        """Like `fits`, but so quick that they are sought beside any other registers."""
+        return ()
+
+    @classmethod
     def fits(cls, survey: Survey) -> Iterable[Sequence[Definition]]:
         """A few groups that are fitted to the data. Each is tried whole."""
         return ()
@@ -70,6 +75,12 @@ class Definition(Stored, frozen=True, cache_hash=True, tag=str.lower):
     def tunings(self, climber: Climber) -> Iterable[Self]:
         """With other numbers. The search moves the thresholds in `events` by itself."""
         return ()
+
+    def simplifications(self) -> Iterable[Self]:
+        """With a part less. The search takes any that changes nothing that matters."""
+        for event in self.events():
+            for at in range(len(event)):
+                yield _swapped(self, {event: event[:at] + event[at + 1 :]})
 
     def rewirings(self, climber: Climber) -> Iterable[Self]:
         """With other parts."""
@@ -150,10 +161,11 @@ def needed_by(columns: Iterable[int], definitions: Sequence[Definition]) -> Iter
     return (each for each in definitions if each.column in needed)
 
 
-def _swapped(part: Any, swaps: dict[Condition, Condition]) -> Any:
+def _swapped(part: Any, swaps: dict[Any, Any]) -> Any:
     if isinstance(part, Condition):
         return swaps.get(part, part)
     if isinstance(part, tuple):
+        part = swaps.get(part, part)
         return tuple([_swapped(each, swaps) for each in part])
     if isinstance(part, Stored):
         return type(part)(

@@ -10,9 +10,10 @@ from brain.learners.auto.decision import Decider
 from brain.learners.auto.memory.delay import Delay
 from brain.learners.auto.program import Head, ItemText, PickedOption, Program
 from brain.learners.auto.words import ProgramWords
+from brain.learners.parameters.variant import Estimate, Variant
 from brain.ml.condition import Condition, Row
 from brain.ml.tree import Tree
-from brain.support.phrases import listed
+from brain.support.phrases import counted, listed
 
 _MOST_LISTED_DELAYS = 6
 
@@ -60,7 +61,9 @@ class Explainer:
     def _decision(self, decider: Decider, said: Callable[[int], str]) -> list[str]:
         rules = self.words.rules(decider.tree, partial(_outcome, decider, said))
         if decider.estimator is None:
-            return rules
+            steps = counted(decider.tree.errors, "step")
+            note = f"That leaves {steps} unexplained. The clone plays the likeliest action."
+            return rules + [note] * bool(decider.floor is None and decider.tree.errors)
         draws = ", and draws its action by the odds" * (decider.floor is not None)
         return [
             f"No short rules fit, so {decider.estimator} decides, from {self._inputs(decider)}.",
@@ -76,7 +79,8 @@ class Explainer:
 
     def _definitions(self) -> list[str]:
         words, definitions = self.words, self.program.definitions
-        lines = [] if any(each.remembers for each in definitions) else ["It needs no memory."]
+        forgetful = "It needs no memory." if self._is_exact() else "No memory was found."
+        lines = [] if any(each.remembers for each in definitions) else [forgetful]
         for each in definitions:
             if each not in self.window and (meaning := each.meaning(words)):
                 opening = "Remember {}:" if each.remembers else "{} ="
@@ -87,6 +91,15 @@ class Explainer:
             steps = max(each.steps for each in self.window)
             lines.append(f"Remember {sources} as they were at each of the last {steps} steps.")
         return lines
+
+    def _is_exact(self) -> bool:
+        program = self.program
+        formulas = (
+            f for v in program.variants if isinstance(v, Variant) for f in v.formulas.values()
+        )
+        deciders = [self.decider, *(head.decider for head in program.heads)]
+        inexact = program.scores or any(each.estimator or each.tree.errors for each in deciders)
+        return not (inexact or any(isinstance(each, Estimate) for each in formulas))
 
     def _inputs(self, decider: Decider) -> str:
         named = self.words.columns(decider.columns() - {each.column for each in self.window})

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from brain.learners.auto.chance import with_chance
 from brain.learners.auto.decision import Decider
 from brain.learners.auto.decision_fit import better_estimator, fit_rules, is_whole_story
 from brain.learners.auto.definition import Definition, needed_by
@@ -12,6 +13,7 @@ from brain.learners.auto.features.geometry import Distance
 from brain.learners.auto.features.pick import Count
 from brain.learners.auto.heads import HeadLabels, split_heads
 from brain.learners.auto.layout import Layout
+from brain.learners.auto.learner import Chance
 from brain.learners.auto.memory.delay import Delay
 from brain.learners.auto.options.picks import Picked, find_picks
 from brain.learners.auto.preparation import affordable_steps, item_lists, openings, steps_of
@@ -32,7 +34,7 @@ from brain.ml.dataset import NO_ACTION, Actions, Dataset
 from brain.ml.growth import grow, leaf_of, predicted
 from brain.ml.threads import one_thread
 
-_SEARCHED_STEPS = 12_000
+_SEARCHED_STEPS, _SEARCHED_VALUES = 12_000, 60_000
 _REFINED_STEPS = 100_000
 _WINDOW_STEPS, _WINDOW_SOURCES = 9, 4
 _MOST_SPARE_FEATURES, _FEW_LEAVES = 12, 12
@@ -109,7 +111,9 @@ class _Task:
         return problem if len(rows) == len(problem.labels) else problem.at(rows)
 
 
-def fit_program(dataset: Dataset, seed: int, rules_only: bool = False) -> Program:
+def fit_program(
+    dataset: Dataset, seed: int, rules_only: bool = False, chance: Chance = "auto"
+) -> Program:
     most = max(_SEARCHED_STEPS, affordable_steps(dataset))
     rows = openings(dataset.ages, dataset.lessons.codes, most)
     with one_thread():
@@ -132,27 +136,27 @@ def fit_program(dataset: Dataset, seed: int, rules_only: bool = False) -> Progra
         task = task.reading(*best.definitions)
         if lessons.params and best.registers and not task.picked:
             task, found = task.labelled()  # a formula may read a register
-        task, decider = _decider(task, best, rules_only)
+        task, decider = _decider(task, best, rules_only, chance)
         program, wide = _acting(task.after(wide.after(task)), decider, found), wide.after(task)
         for each in heads:
-            wide, head = _head(wide, each, rules_only)
+            wide, head = _head(wide, each, rules_only, chance)
             program = program.but(heads=(*program.heads, head))
     return _trimmed(replace(wide, picked=task.picked), program)
 
 
-def _head(task: _Task, head: HeadLabels, rules_only: bool) -> tuple[_Task, Head]:
+def _head(task: _Task, head: HeadLabels, rules_only: bool, chance: Chance) -> tuple[_Task, Head]:
     """The same search and the same kinds of decision, for one parameter."""
     own = replace(task, problem=replace(task.problem, labels=head.labels, kinds=len(head.values)))
     own, best = _best_hypothesis(own.narrowed(), Labelled((), head.labels, ()), rules_only)
-    own, decider = _decider(own.reading(*best.definitions), best, rules_only)
+    own, decider = _decider(own.reading(*best.definitions), best, rules_only, chance)
     return task.after(own), Head(head.action, head.key, decider, head.values)
 
 
 def _best_hypothesis(task: _Task, found: Labelled, rules_only: bool) -> tuple[_Task, Hypothesis]:
     """Of the ways to label the steps, the one that comes to explain the most."""
-    tried = []
+    tried, searched = [], max(_SEARCHED_STEPS, _SEARCHED_VALUES // len(task.problem.steps.table))
     for each in _labellings(task):
-        start = each.sample(_SEARCHED_STEPS).hypothesis()
+        start = each.sample(searched).hypothesis()
         best = loop.Search(start).improve(start, () if rules_only else loop.THOROUGH)
         tried.append((each, best))
         if each.picked and each.error_rate(found, best) <= _FEW_WRONG_OPTIONS:
@@ -160,7 +164,7 @@ def _best_hypothesis(task: _Task, found: Labelled, rules_only: bool) -> tuple[_T
     task, best = (
         min(tried, key=lambda pair: pair[0].error_rate(found, pair[1])) if tried[1:] else tried[0]
     )
-    if not rules_only and not task.dataset.options and len(task.rows) > _SEARCHED_STEPS:
+    if not rules_only and not task.dataset.options and len(task.rows) > searched:
         best = task.sample(_REFINED_STEPS).hypothesis(best.definitions)  # may show rarer memory
         best = loop.Search(best).improve(best, loop.REFINED)
     if best.registers and len(task.dataset.schema.actions) == 1 and any(found.loose):
@@ -170,7 +174,7 @@ def _best_hypothesis(task: _Task, found: Labelled, rules_only: bool) -> tuple[_T
         best = (
             forgetful if forgetful.error_rate < 0.01 or best.cost > 0.7 * forgetful.cost else best
         )
-    return task, loop.Search(best).improve(best, loop.FEATURES)
+    return task, loop.simplified(loop.Search(best).improve(best, loop.FEATURES))
 
 
 def _labellings(task: _Task) -> Iterator[_Task]:
@@ -187,7 +191,9 @@ def _labellings(task: _Task) -> Iterator[_Task]:
     yield task
 
 
-def _decider(task: _Task, best: Hypothesis, rules_only: bool) -> tuple[_Task, Decider]:
+def _decider(
+    task: _Task, best: Hypothesis, rules_only: bool, chance: Chance
+) -> tuple[_Task, Decider]:
     seed = task.problem.seed
     examples = task.problem.examples(task.problem.steps.table)
     decider = fit_rules(examples)
@@ -197,7 +203,7 @@ def _decider(task: _Task, best: Hypothesis, rules_only: bool) -> tuple[_Task, De
         recent = {each.column: task.problem.steps.table[each.column] for each in window}
         remembered = _remembering(task.given)
         decider = better_estimator(decider, examples, recent, remembered, seed) or decider
-    return task, decider
+    return task, with_chance(decider, examples, task.problem.steps, chance)
 
 
 def _acting(task: _Task, decider: Decider, found: Labelled) -> Program:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import cached_property, reduce
 from typing import assert_never
 
 import numpy as np
@@ -95,7 +95,13 @@ class Runner:
         code = [each for statement in before for each in self._statement(statement)]
         code.append((Op.SHOW, Source.OWN, 0, 0))
         code += [each for statement in after for each in self._statement(statement)]
-        return bytecode.run(code, self._inputs, self.ages, definition.initial, definition.capacity)
+        return bytecode.run(
+            code, self._inputs, self._lanes, definition.initial, definition.capacity
+        )
+
+    @cached_property
+    def _lanes(self) -> bytecode.Lanes:
+        return bytecode.Lanes(self.ages)
 
     def evaluate(self, expression: Expr) -> Floats:
         match expression:
@@ -182,9 +188,8 @@ class Runner:
             if place == len(self._inputs):
                 old, self._inputs = self._inputs, np.empty((2 * place + 4, len(self.ages)))
                 self._inputs[:place] = old
-            self._inputs[place] = (
-                self.happens(what) if isinstance(what, tuple) else self.evaluate(what)
-            )
+            values = self.happens(what) if isinstance(what, tuple) else self.evaluate(what)
+            self._inputs[place] = values[self._lanes.order]
         return self._places[what]
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import chain, count
+from math import isnan
 
 from brain.core.percept import COLUMN, KEY, ROW
 from brain.core.schema import Schema
@@ -65,6 +66,8 @@ class ProgramWords(Words):
             own := self._definitions[column].phrase(condition, self)
         ):
             return own
+        if column in self._definitions and not isnan(self._definitions[column].initial):
+            condition = condition if condition.is_presence else condition.but(unseen=False)
         if name := self._layout.legal.get(column):
             return f"{name} is {'legal' if condition.holds({column: 1}) else 'not legal'}"
         words = super().condition(condition)

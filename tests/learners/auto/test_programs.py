@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brain import Action, Dataset, Episode, Situation, Step
+from brain.core.stored import Finite
 from brain.learners.auto.decision import Decider
 from brain.learners.auto.features.geometry import Bearing, Distance, Towards
 from brain.learners.auto.features.pick import Among, Count, Field, Mean, Pick
@@ -77,11 +78,12 @@ def definitions(kind, column):
     def field(owner, name):
         hint = next(each.type for each in msgspec.structs.fields(owner) if each.name == name)
         if get_origin(hint) is Annotated:
-            return st.integers(1, 3)
+            return st.integers(get_args(hint)[1].ge, 3)
         if get_origin(hint) is Literal:
             return st.sampled_from(get_args(hint))
         terms = st.lists(st.tuples(st.sampled_from(sensed), NUMBERS), min_size=1, max_size=3)
         plain = {int: st.sampled_from(known), bool: st.booleans(), Condition: conditions(known)}
+        plain |= {int | None: st.none() | plain[int], Finite: NUMBERS}
         return (plain | {Terms: terms.map(tuple), float: NUMBERS}).get(hint, events(known))
 
     if kind is Variable:

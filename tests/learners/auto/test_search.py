@@ -35,7 +35,8 @@ def test_it_finds_the_memory_and_a_loaded_model_has_it(family, tmp_path):
 def test_a_reactive_expert_gets_no_memory_and_its_slips_are_not_played(family):
     training, tested = FAMILIES[family].episodes(seed=2, count=4)
     model = brain.train(training)
-    assert model.explain().lines[0] == "It needs no memory."
+    slips = FAMILIES[family].slips
+    assert model.explain().lines[0] == ("No memory was found." if slips else "It needs no memory.")
     with brain.LocalAgent(model).episode() as live:
         same = [live.act(step.seen.percept) == step.action for step in tested[0].steps]
     assert np.mean(same) >= 0.995

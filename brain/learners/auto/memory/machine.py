@@ -1,7 +1,6 @@
-"""Any small state machine. It starts in state 0, and moves after each step."""
+"""Any state machine. It starts in state 0, and moves after each step."""
 
 from collections.abc import Iterator, Sequence
-from math import log
 from typing import TYPE_CHECKING
 
 from brain.core.explanation import StateDiagram, Transition
@@ -11,12 +10,15 @@ from brain.learners.auto.language import Lookup, Set, Statement, Var
 from brain.ml.condition import Condition, Event
 
 if TYPE_CHECKING:
+    from brain.learners.auto.search.alphabets import Alphabet
+    from brain.learners.auto.search.hypothesis import Hypothesis
     from brain.learners.auto.search.survey import Survey
     from brain.learners.auto.words import ProgramWords
+    from brain.ml.arrays import Codes
     from brain.ml.table import Table
 
 _ATTEMPTS = 3
-_MOST_STEPS = 12_000
+_MOST_STEPS = 30_000
 
 
 class Machine(Register, frozen=True):
@@ -44,6 +46,17 @@ class Machine(Register, frozen=True):
         return True
 
     @classmethod
+    def solutions(cls, survey: Survey) -> Iterator[Sequence[Machine]]:
+        from brain.learners.auto.search.alphabets import alphabets
+        from brain.ml.merging import fit_by_merging
+
+        for alphabet in alphabets(survey) if survey.cells.size else ():
+            moves = fit_by_merging(alphabet.runs(survey, survey.cells.end))
+            if moves is not None and moves.shape[1] > 1:
+                yield [cls._leanest(survey, alphabet, moves)[0]]
+                return
+
+    @classmethod
     def fits(cls, survey: Survey) -> Iterator[Sequence[Machine]]:
         from numpy.random import default_rng
 
@@ -57,16 +70,29 @@ class Machine(Register, frozen=True):
                 moves = fit_by_em(runs, default_rng(start.problem.seed + attempt))
                 if moves.shape[1] < 2:
                     break
-                machine = cls(survey.column, alphabet.moves(moves, alphabet.tests))
-                best, tests = start.plus(machine), alphabet.tests
-                for idle in reversed(tests):
-                    fewer = tuple(each for each in tests if each != idle)
-                    simpler = cls(survey.column, alphabet.moves(moves, fewer))
-                    if fewer and (found := start.plus(simpler)).cost < best.cost:
-                        best, machine, tests = found, simpler, fewer
+                machine, best = cls._leanest(survey, alphabet, moves)
                 yield [machine]
                 if best.cost > 0.8 * start.cost:
                     break  # other starts do better only where this one got well on the way
+
+    @classmethod
+    def _leanest(
+        cls, survey: Survey, alphabet: Alphabet, moves: Codes
+    ) -> tuple[Machine, Hypothesis]:
+        """Without the columns of its alphabet that it can do without."""
+        tests = alphabet.tests
+        machine = cls(survey.column, alphabet.moves(moves, tests))
+        best = survey.hypothesis.plus(machine)
+        groups = {each if each.is_threshold else each.column: None for each in reversed(tests)}
+        for idle in groups:
+            if fewer := tuple(each for each in tests if idle not in (each, each.column)):
+                simpler = cls(survey.column, alphabet.moves(moves, fewer))
+                if (found := survey.hypothesis.plus(simpler)) < best:
+                    best, machine, tests = found, simpler, fewer
+        return machine, best
+
+    def simplifications(self) -> tuple[()]:
+        return ()  # its inputs must go on excluding each other
 
     def events(self) -> list[Event]:
         return [event for event, _ in self.moves]
@@ -77,7 +103,11 @@ class Machine(Register, frozen=True):
         return [each for at, each in enumerate(found) if ~each not in found[:at]]
 
     def price(self, table: Table) -> float:
-        return super().price(table) + len(self.moves) * self.size * log(self.size)
+        import numpy as np
+
+        from brain.ml.automaton import moves_price
+
+        return super().price(table) + moves_price(np.array([to for _, to in self.moves], np.int32))
 
     def stem(self, words: ProgramWords) -> str:
         return "state"

@@ -15,7 +15,7 @@ from brain.ml.cells import Cells
 from brain.ml.condition import Condition, Event
 
 _MOST_SYMBOLS = 32
-_MOST_TESTS = 24
+_MOST_TESTS = 40
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def alphabets(survey: Survey) -> Iterator[Alphabet]:
         tests: Event = ()
         for key in dict.fromkeys(keys):
             column = hypothesis.table[key]
-            if len(column.levels) <= FEW_LEVELS:
+            if len(column.levels) <= (_MOST_SYMBOLS if column.categorical else FEW_LEVELS):
                 levels = column.levels[0 if column.hides or len(column.levels) > 2 else 1 :]
                 options = [tuple(Condition.among(key, level) for level in levels)]
             else:

@@ -35,7 +35,8 @@ class Climber:
 
     def tuned(self, definition: Definition) -> Definition:
         for _ in range(_MOST_TUNINGS):
-            better = self._best(definition, [*self._shifted(definition), *definition.tunings(self)])
+            others = [*self._shifted(definition), *definition.tunings(self)]
+            better = self._best(definition, [*definition.simplifications(), *others])
             if better is definition:
                 break
             definition = better

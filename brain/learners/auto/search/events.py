@@ -63,7 +63,7 @@ def make_pool(hypothesis: Hypothesis, clues: list[Clue], hints: list[Condition])
     events = distinct([*singles[:12], *levels[:8], *singles[12:], *levels[8:]], runner)[:26]
     events = distinct([*_restarts(hypothesis), *events, *leaves, *pairs[:4]], runner)
     acted = distinct(_action_events(hypothesis), runner)
-    sources = [*(clue.condition.column for clue in clues), *hypothesis.problem.steps.table]
+    sources = [*(clue.condition.column for clue in clues), *hypothesis.table]
     return Pool(
         events, acted, distinct(_action_groups(hypothesis), runner), list(dict.fromkeys(sources))
     )

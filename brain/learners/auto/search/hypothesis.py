@@ -10,6 +10,7 @@ from brain.learners.auto.definition import Definition, needed_by
 from brain.learners.auto.layout import ACTION, Layout
 from brain.learners.auto.runner import Steps
 from brain.ml.arrays import Codes, Rows
+from brain.ml.cells import errors_price
 from brain.ml.dataset import NO_ACTION
 from brain.ml.growth import grow
 from brain.ml.restructure import pruned_by_spells
@@ -55,6 +56,7 @@ class Problem:
         if len(used := list(needed_by(tree.columns(), definitions))) < len(definitions):
             return self.hypothesis(used, known)
         cost += sum(each.price(steps.table) for each in definitions)
+        cost += errors_price(tree.errors, tree.size)
         return Hypothesis(self, tuple(definitions), steps, tree, cost)
 
 
@@ -106,6 +108,11 @@ class Hypothesis:
 
     def plus(self, *definitions: Definition) -> Hypothesis:
         return self.having(*self.definitions, *definitions)
+
+    def holding(self, definition: Definition) -> Hypothesis:
+        """With one that its tree does not read, for others to be built on."""
+        steps = self.steps.plus(definition)
+        return replace(self, definitions=(*self.definitions, definition), steps=steps)
 
 
 def visible(table: Table) -> dict[int, Column]:

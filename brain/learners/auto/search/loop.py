@@ -5,8 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
 from brain.learners.auto.definition import Definition
 from brain.learners.auto.kinds import FEATURE_KINDS, MEMORY_KINDS
+from brain.learners.auto.layout import ACTION
+from brain.learners.auto.memory.delay import Delay
+from brain.learners.auto.runner import Runner
 from brain.learners.auto.search.climb import Climber
 from brain.learners.auto.search.hypothesis import Hypothesis
 from brain.learners.auto.search.survey import Survey
@@ -15,6 +20,7 @@ from brain.ml.cells import Cells
 MOST_REGISTERS = 6
 _GREAT, _SLIGHT = 0.3, 0.04
 """Shares of the description that a change may save."""
+_FAR_BETTER = 0.3
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +31,7 @@ type Move = tuple[Callable[[Search, Hypothesis], Iterator[Hypothesis]], float]
 @dataclass
 class Search:
     start: Hypothesis
-    budget: int = 40
+    budget: int = 60
     """How many more moves it may try."""
     _surveys: dict[Hypothesis, Survey] = field(default_factory=dict)
 
@@ -66,15 +72,28 @@ class Search:
     def tune(self, current: Hypothesis) -> Iterator[Hypothesis]:
         yield _tuned(current)
 
-    def start_from_fit(self, current: Hypothesis) -> Iterator[Hypothesis]:
+    def add_solution(self, current: Hypothesis) -> Iterator[Hypothesis]:
+        if current.registers and not current.is_settled:
+            yield from self._solved(current)
+
+    def add_register_on_last_action(self, current: Hypothesis) -> Iterator[Hypothesis]:
+        """What it did last may tell nothing alone, and yet be a part of what it counts."""
+        if self._wants_memory(current) and all(r.copied != ACTION for r in current.registers):
+            last = Delay(self.survey(current).column, ACTION, 1)
+            yield from self.add_register(current.holding(last))
+
+    def start_from_solution(self, current: Hypothesis) -> Iterator[Hypothesis]:
         """Such as from a state machine, which plain registers would only ape."""
+        yield self._best_solution
+
+    def start_from_far_better(self, current: Hypothesis) -> Iterator[Hypothesis]:
+        """A machine that is only a little better may itself ape a counter that is yet to come."""
+        if self._best_solution.cost < _FAR_BETTER * current.cost:
+            yield self._best_solution
+
+    def start_from_fit(self, current: Hypothesis) -> Iterator[Hypothesis]:
         if self._wants_memory(current):
             yield self._best_fit
-
-    def start_from_runner_up(self, current: Hypothesis) -> Iterator[Hypothesis]:
-        """The register that explains the most alone need not belong to the best set."""
-        if len(current.registers) > 1 and self._wants_memory(current):
-            yield from self._runners_up
 
     def _wants_memory(self, current: Hypothesis) -> bool:
         return not current.is_settled and (
@@ -84,6 +103,15 @@ class Search:
     def _leaders(self, current: Hypothesis) -> list[Definition]:
         full = current.is_settled or len(current.registers) >= MOST_REGISTERS
         return [] if full else self.survey(current).leaders
+
+    def _solved(self, current: Hypothesis) -> Iterator[Hypothesis]:
+        groups = (group for kind in MEMORY_KINDS for group in kind.solutions(self.survey(current)))
+        return (current.plus(*group) for group in groups)
+
+    @cached_property
+    def _best_solution(self) -> Hypothesis:
+        bare = self.start.having() if self.start.definitions else self.start
+        return min(self._solved(bare), default=bare)
 
     @cached_property
     def _best_fit(self) -> Hypothesis:
@@ -96,22 +124,23 @@ class Search:
                 break
         return best
 
-    @cached_property
-    def _runners_up(self) -> list[Hypothesis]:
-        openings = sorted(self.add_register(self.start))[1:4]
-        return [self.improve(each, QUICK) for each in openings if each.cost < 0.8 * self.start.cost]
-
 
 FEATURES: Sequence[Move] = [(Search.add_feature, 1)]
-QUICK: Sequence[Move] = [(Search.add_register, 1)]
-REFINED: Sequence[Move] = [(Search.tune, 1), (Search.add_register, _SLIGHT)]
+REFINED: Sequence[Move] = [
+    (Search.tune, 1),
+    (Search.add_register, _SLIGHT),
+    (Search.start_from_solution, _SLIGHT),
+]
 THOROUGH: Sequence[Move] = [
-    *QUICK,
+    (Search.add_register, 1),
     (Search.add_feature, _GREAT),
-    (Search.start_from_fit, _GREAT),
+    (Search.start_from_far_better, _GREAT),
+    (Search.start_from_fit, _SLIGHT),
     (Search.rewire, _SLIGHT),
     (Search.add_rewired_register, _SLIGHT),
-    (Search.start_from_runner_up, _SLIGHT),
+    (Search.add_register_on_last_action, _SLIGHT),
+    (Search.add_solution, _SLIGHT),
+    (Search.start_from_solution, _SLIGHT),
 ]
 
 
@@ -132,10 +161,26 @@ def _tuned(best: Hypothesis) -> Hypothesis:
             others = [each for each in best.definitions if each is not old]
             if others and not any(column in each.inputs for each in others):
                 best = min(best, best.having(*others))
-            cells = Cells.of(best.tree, best.examples, free=column)
-            if old in best.definitions and cells.size:
-                best = min(best, _replaced(best, old, Climber(best, cells).tuned(old)))
+            if old in best.definitions:
+                cells = Cells.of(best.tree, best.examples, free=column)
+                tuned = Climber(best, cells).tuned(old) if cells.size else old
+                best = min(best, _replaced(best, old, tuned))
     return best
+
+
+def simplified(best: Hypothesis) -> Hypothesis:
+    """Without the parts of definitions that made no difference at any step."""
+    runner = Runner(best.steps)
+
+    def simplest(definition: Definition) -> Definition:
+        values = best.table[definition.column].values
+        for simpler in definition.simplifications():
+            if simpler != definition and np.array_equal(runner.run(simpler), values, True):
+                return simplest(simpler)
+        return definition
+
+    definitions = tuple(map(simplest, best.definitions))
+    return best if definitions == best.definitions else best.having(*definitions)
 
 
 def _replaced(current: Hypothesis, old: Definition, new: Definition) -> Hypothesis:

@@ -39,9 +39,8 @@ def find_clues(problem: Problem, cells: Cells) -> list[Clue]:
         past = np.maximum(cells.rows - (first.lag or 0), 0)
         key = first.condition.column
         given = cells.refined(first.condition.mask(sources[key].values[past]))
-        clues += _at_lags(
-            {key: sources[key]}, given, ages, range(first.lag or 0, 1 + (first.lag or 0))
-        )
+        if given.size and first.lag:
+            clues += _at_lags({key: sources[key]}, given, ages, range(first.lag, first.lag + 1))
     return sorted(clues, key=lambda clue: -clue.strength)
 
 
@@ -128,7 +127,7 @@ def find_hints(problem: Problem, cells: Cells) -> tuple[list[Condition], Cells]:
         least, best = _entropy(sample) - 30, None
         for key, column in problem.steps.table.items():
             if key > ACTION:
-                for condition in _coarse_cuts(key, column, np.arange(1, 4) / 4):
+                for condition in coarse_cuts(key, column, np.arange(1, 4) / 4):
                     entropy_left = _entropy(sample, condition.mask(column.values[sample.rows]))
                     if entropy_left < least:
                         least, best = entropy_left, condition
@@ -138,16 +137,17 @@ def find_hints(problem: Problem, cells: Cells) -> tuple[list[Condition], Cells]:
         values = column.values[sample.rows]
         for reach in (0.2, 0.05, 0.012, 0.003) if best.is_threshold else ():
             shares = best.mask(column.values).mean() + np.linspace(-reach, reach, 9)
-            near = [best, *_coarse_cuts(best.column, column, shares)]
+            near = [best, *coarse_cuts(best.column, column, shares)]
             best = min(near, key=lambda each: _entropy(sample, each.mask(values)))
         hints.append(best)
         cells = cells.refined(best.mask(column.values[cells.rows]))
     return hints, cells
 
 
-def _coarse_cuts(key: int, column: Column, shares: Floats) -> list[Condition]:
+def coarse_cuts(key: int, column: Column, shares: Floats, few: int = 4) -> list[Condition]:
+    """Tests for each of a few values, or else thresholds with these shares of the steps below."""
     cuts = [Condition.seen(key)] if column.hides else []
-    if column.categorical or len(column.levels) <= 4:
+    if column.categorical or len(column.levels) <= few:
         levels = column.levels[: FEW_LEVELS if len(column.levels) > 2 else 1]
         return cuts + [Condition.among(key, level) for level in levels]
     places = (shares[(shares > 0) & (shares < 1)] * len(column.order)).astype(int)
@@ -165,37 +165,3 @@ def _entropy(cells: Cells, parts: Mask | None = None) -> float:
     joint, totals = joint[joint > 0], totals[totals > 0]
     nats = totals @ np.log(totals) - joint @ np.log(joint)
     return float(nats + 2 * len(joint))
-
-
-def interacting_lags(problem: Problem, cells: Cells) -> list[tuple[int, int]]:
-    """Columns and lags that tell nothing alone, but do when multiplied by a present column."""
-    signs = []
-    for key, column in problem.steps.table.items():
-        for cut in _coarse_cuts(key, column, np.array([0.5]))[:3]:
-            inside = cut.mask(column.values)
-            if inside.std():
-                signs.append((key, (inside - inside.mean()) / inside.std()))
-    signs = signs[:48]
-    keys = np.array([key for key, _ in signs])
-    if not (keys > ACTION).any():
-        return []
-    end = cells.end
-    past = np.array([sign[:end] for _, sign in signs], np.float32)
-    labels = problem.labels[cells.rows]
-    products = []
-    for label in np.argsort(-np.bincount(labels))[: min(2, cells.kinds - 1)]:
-        is_label = labels == label
-        expected = np.bincount(cells.cells, is_label) / np.bincount(cells.cells)
-        residual = np.zeros(end, np.float32)
-        residual[cells.rows] = is_label - expected[cells.cells]
-        products.append(past[keys > ACTION] * residual / (np.linalg.norm(residual) + 1e-9))
-    present = np.concatenate(products)
-    lags = range(1, min(LONGEST_LAG, end // 2))
-    scores = [abs(present[:, lag:] @ past[:, :-lag].T).max(axis=0) for lag in lags]
-    found = [
-        (z, int(key), lag)
-        for lag, row in zip(lags, scores, strict=True)
-        for key, z in zip(keys, row, strict=True)
-        if z > 6
-    ]
-    return list(dict.fromkeys((key, lag) for _, key, lag in sorted(found, reverse=True)))[:3]

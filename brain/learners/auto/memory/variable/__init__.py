@@ -102,6 +102,11 @@ class Variable(Register, frozen=True):
 
         return tunings(self, climber)
 
+    def simplifications(self) -> Iterable[Variable]:
+        from brain.learners.auto.memory.variable.edits import simplifications
+
+        return [*simplifications(self), *super().simplifications()]
+
     def rewirings(self, climber: Climber) -> Iterable[Variable]:
         from brain.learners.auto.memory.variable.edits import rewirings
 
@@ -112,7 +117,8 @@ class Variable(Register, frozen=True):
         for update in self.updates:
             # What it did itself is the first thing for an expert to remember.
             source = 0 if update.source in (None, ACTION) else column_price(table)
-            nats += 2 + number_price(update.amount) + source
+            # A fading sum holds the whole past in its digits, and so can ape any other register.
+            nats += (20 if update.op == "times" else 2) + number_price(update.amount) + source
         start = 1.0 if self.is_categorical(table) else self.start  # a code has no digits
         limits = (start, self.low, self.high, self.modulus)
         return nats + sum(0.1 + number_price(each) for each in limits if each and isfinite(each))

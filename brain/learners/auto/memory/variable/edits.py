@@ -16,6 +16,15 @@ from brain.ml.table import Table
 _MOST_UPDATES = 6
 
 
+def simplifications(variable: Variable) -> Iterator[Variable]:
+    """Without one update, or one limit."""
+    if len(variable.updates) > 1:
+        yield from (_with(variable, at, None) for at in range(len(variable.updates)))
+    for name, none in (("low", -inf), ("high", inf), ("modulus", 0.0)):
+        if getattr(variable, name) != none:
+            yield variable.but(**{name: none})
+
+
 def tunings(variable: Variable, climber: Climber) -> Iterator[Variable]:
     """Other amounts, limits and starts."""
     values = climber.runner.run(variable)
@@ -119,10 +128,8 @@ def _further(
 
 
 def _retimed(variable: Variable, at: int) -> Iterator[Variable]:
-    """With one update dropped, or moved to either end of either phase."""
+    """With one update moved to either end of either phase."""
     update, rest = variable.updates[at], _with(variable, at, None)
-    if rest.updates:
-        yield rest
     yield rest.but(late=(update, *rest.late))
     yield rest.but(late=(*rest.late, update))
     if update.can_be_early:

@@ -20,6 +20,7 @@ _MOST_TERMS = 4
 _MOST_ROWS = 1500
 _MOST_CELLS = 4
 _BEAM = 60
+_KEPT = (0.5, 0.8, 0.9, 0.97)
 _CONDITION = 2.0  # nats
 
 
@@ -31,10 +32,17 @@ def _sums(survey: Survey) -> Iterator[Variable]:
         for event in pool.acted + (pool.groups[-5:] + pool.sensed[:10] if rank < 3 else []):
             yield Variable.of(column, add, Update(event, "set", 0.0))
         if rank < 3:
-            for kept in (0.5, 0.8, 0.9, 0.97):
+            for kept in _KEPT:
                 yield Variable.of(column, Update((), "times", kept), add)
             if source > ACTION:
                 yield Variable(column, (add,), (Update((), "set", -1.0, source),), start=nan)
+
+
+def _fading_counts(survey: Survey) -> Iterator[Variable]:
+    for event, kept in product(survey.pool.sensed[:6] + survey.pool.acted[:2], _KEPT):
+        for start in (0.0, roundest_near(0.5 / (1 - kept), 0.01)):
+            updates = Update((), "times", kept), Update(event, "add")
+            yield Variable.of(survey.column, *updates, start=start)
 
 
 def _tanks(survey: Survey) -> Iterator[Variable]:
@@ -137,4 +145,4 @@ def _rounded(number: float, *slacks: float) -> list[float]:
     return sorted({roundest_near(number, slack) for slack in slacks})
 
 
-FAMILIES = _sums, _tanks, _tallies
+FAMILIES = _sums, _fading_counts, _tanks, _tallies
