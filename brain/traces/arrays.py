@@ -1,6 +1,5 @@
 """Steps as arrays of observations and actions, from Python or from `.npz` files."""
 
-import io
 import logging
 import re
 import zipfile
@@ -21,8 +20,8 @@ from brain.core.errors import TraceError
 from brain.core.settings import setting
 from brain.support.phrases import some_of
 from brain.traces.ignoring import ignored
-from brain.traces.nested import columns_of, finite
-from brain.traces.reader import MOST_BYTES, Reader, read_bytes
+from brain.traces.nested import columns_of
+from brain.traces.reader import MOST_BYTES, Reader
 
 log = logging.getLogger(__name__)
 
@@ -44,13 +43,13 @@ class ArrayReader(Reader):
 
     def read(self, path: Path) -> Iterable[Episode]:
         try:
-            with np.lib.npyio.NpzFile(io.BytesIO(read_bytes(path)), allow_pickle=False) as arrays:
+            with np.lib.npyio.NpzFile(path, allow_pickle=False) as arrays:
                 assert arrays.zip
                 if sum(each.file_size for each in arrays.zip.infolist()) > MOST_BYTES:
                     raise TraceError(f"{path} unpacks to too much. Split it into several files.")
                 return list(self.episodes(arrays, str(path)))
         except (
-            *(ValueError, EOFError, MemoryError, RuntimeError, SyntaxError, TokenError),
+            *(ValueError, OSError, EOFError, MemoryError, RuntimeError, SyntaxError, TokenError),
             *(zipfile.BadZipFile, zlib.error),
         ) as error:
             raise TraceError(
@@ -75,9 +74,9 @@ class ArrayReader(Reader):
                 )
         unwanted = ignored(features, self.ignore, source, "feature")
         kept = {name: column for name, column in features.items() if name not in unwanted}
-        steps = ColumnSteps(kept, *_actions(choices, length))
+        steps = ColumnSteps(kept, *_actions(choices, length)).checked()
         for number, (start, stop) in enumerate(pairwise(_bounds(marks, length))):
-            yield Episode(steps[start:stop].checked(), str(number), source=source)
+            yield Episode(steps[start:stop], str(number), source=source)
 
 
 def _root(key: str) -> str:
@@ -98,7 +97,7 @@ def _columns(
             "Give observations and actions, and terminals or dones to end episodes."
         )
     own_key = re.compile(rf"^{name}\.(?!\d+(\.|$))")
-    return {own_key.sub("", key): finite(key, column) for key, column in columns.items()}
+    return {own_key.sub("", key): column for key, column in columns.items()}
 
 
 def _actions(columns: Mapping[str, Column], length: int) -> tuple[Column, dict[str, Column]]:
@@ -114,11 +113,10 @@ def _actions(columns: Mapping[str, Column], length: int) -> tuple[Column, dict[s
 
 
 def _names(column: Column) -> Column:
-    if column.dtype == object:
-        names = {each: "" if each is None else action_name(each) for each in set(column.tolist())}
-        return np.array(list(map(names.get, column.tolist())), object)
-    distinct = np.unique(column)
-    return np.array(list(map(action_name, distinct)), object)[np.searchsorted(distinct, column)]
+    if column.dtype.kind == "i" and 0 <= column.min(initial=0) <= column.max(initial=0) < 2**12:
+        return np.array(list(map(str, range(int(column.max(initial=0)) + 1))), object).take(column)
+    names = {each: "" if each is None else action_name(each) for each in set(column.tolist())}
+    return np.array(list(map(names.get, column.tolist())), object)
 
 
 def _bounds(marks: Mapping[str, Column], length: int) -> Sequence[int]:

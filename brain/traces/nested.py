@@ -25,6 +25,7 @@ def columns_of(name: str, values: Any, source: str) -> dict[str, Column]:
     with suppress(ValueError):  # lists of several lengths
         array = np.asarray(values)
         if array.ndim and array.dtype.kind in "biuf" and prod(array.shape[1:]) <= MAX_FEATURES:
+            array = finite(name, array)
             places = np.ndindex(array.shape[1:])
             return {".".join(map(str, (name, *at))): array[:, *at] for at in places}
     try:

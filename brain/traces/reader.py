@@ -35,8 +35,9 @@ class Reader(ABC):
     def read_all(self, paths: Sequence[Path]) -> Iterable[Episode]:
         """Episodes with their `source`. A reader whose files bear on each other overrides this."""
         for path in track(paths, "Reading"):
+            source = str(path)
             for episode in self.read(path):
-                yield replace(episode, source=str(path))
+                yield episode if episode.source == source else replace(episode, source=source)
 
     def recognises(self, path: Path) -> bool:
         """Whether a file with its suffix, met in a folder, is a trace and not, say, a note."""

@@ -43,12 +43,14 @@ def read(
 
 def _read_objects(objects: Sequence[Any], given: Mapping[str, object]) -> list[Episode]:
     reader: object
+    # Copies, so that a later change to the originals leaves the episodes alone.
+    objects = [deepcopy(dict(each) if isinstance(each, Mapping) else each) for each in objects]
     if all(isinstance(each, Mapping) for each in objects):
         from brain.traces.arrays import ArrayReader
 
         reader = arrays = configure(ArrayReader, given, name="the array reader")
         found = (
-            arrays.episodes(deepcopy(dict(each)), f"arrays {n}")
+            arrays.episodes(each, f"arrays {n}")
             for n, each in enumerate(objects, 1)
         )
         episodes = list(chain.from_iterable(found))

@@ -19,9 +19,10 @@ from brain.support.phrases import some_of
 log = logging.getLogger(__name__)
 
 _FEWEST_STEPS = 12
-_MOST_STEPS = 1000
+_MOST_STEPS = 500
 _MOST_VALUES = 100_000
 _MOST_EPISODES = 20
+_MOST_RISES = 150
 _MOST_LISTED = 12
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -48,7 +49,10 @@ def warn_of_features(episodes: Sequence[Episode], reader: object) -> None:
 
 def suspects(episodes: Sequence[Episode]) -> dict[str, Suspicion]:
     """What is wrong with each, judged from a sample. A client's own features are trusted."""
-    runs = _sample([episode for episode in episodes if "client" not in episode.meta])
+    episodes = [each for each in episodes if "client" not in each.meta and len(each.steps)]
+    if not episodes or all(map(_ITEM.search, episodes[0].steps[0].seen.percept)):
+        return {}
+    runs = _sample(episodes)
     actions = [step.lesson.name for run in runs for step in run if step.lesson]
     if len(actions) < _FEWEST_STEPS:
         return {}
@@ -84,10 +88,7 @@ def _advice(found: Mapping[str, Suspicion], reader: object) -> str:
 
 
 def _sample(episodes: Sequence[Episode]) -> list[list[Step]]:
-    episodes = [episode for episode in episodes if len(episode.steps)]
     spread = episodes[:: len(episodes) // _MOST_EPISODES + 1]
-    if not spread:
-        return []
     width = len(spread[0].steps[0].seen.percept) + 1
     each = min(_MOST_STEPS, _MOST_VALUES // width) // len(spread) + 1
     return [[step for step in episode.steps[:each] if step.lesson] for episode in spread]
@@ -107,7 +108,8 @@ def _bookkeeping(name: str, by_run: Sequence[Sequence[Value]]) -> Suspicion | No
     observed = [value for run in by_run for value in run if value is not None]
     if len(observed) < _FEWEST_STEPS or isnan(as_number(observed[0])):
         return None  # learners leave out text that never recurs
-    rises = [b - a for run in by_run for a, b in pairwise(map(as_number, run)) if not isnan(b - a)]
+    pairs = (pair for run in by_run for pair in pairwise(map(as_number, run)))
+    rises = list(islice((b - a for a, b in pairs if not isnan(b - a)), _MOST_RISES))
     ups = [rise for rise in rises if rise > 0]
     if not ups or sum(rise < 0 for rise in rises) > 0.05 * len(rises):
         return None

@@ -1,6 +1,5 @@
 """Data frames as tables, from Python or from Parquet files."""
 
-import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,14 +33,35 @@ class FrameReader(Options, Reader):
 
 def _load(path: Path) -> pd.DataFrame:
     try:
-        import pyarrow
+        import pyarrow.parquet
     except ImportError:
         raise TraceError(f'{path}: Parquet needs pyarrow: pip install ".[parquet]"') from None
     try:
-        return pd.read_parquet(io.BytesIO(read_bytes(path)), "pyarrow")
+        stored = pyarrow.py_buffer(read_bytes(path))
+        texts = pyarrow.parquet.read_schema(stored).names  # it passes over those of other kinds
+        table = pyarrow.parquet.read_table(stored, read_dictionary=texts)
+        frame: pd.DataFrame = _with_vectors_spread(table).to_pandas(split_blocks=True)
+        return frame
     except (pyarrow.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
         cause = " ".join(str(error).split())
         raise TraceError(f"{path}: this is no whole Parquet file: {cause:.200}") from None
+
+
+def _with_vectors_spread(table: Any) -> Any:
+    """Lists of one length become columns here, since pandas would make an object of each."""
+    from pyarrow import compute, types
+
+    for place in reversed(range(table.num_columns)):
+        name, lists = table.column_names[place], table.column(place)
+        is_list = types.is_list(lists.type) or types.is_fixed_size_list(lists.type)
+        if not is_list or lists.null_count or not types.is_floating(lists.type.value_type):
+            continue
+        if len(compute.unique(compute.list_value_length(lists))) == 1:
+            table = table.remove_column(place)
+            vectors = compute.list_flatten(lists).to_numpy().reshape(len(lists), -1)
+            for n, part in enumerate(vectors.T):
+                table = table.add_column(place + n, f"{name}.{n}", [part])
+    return table
 
 
 def _table(frame: object, source: str, options: Options) -> Table:
@@ -65,11 +85,9 @@ def _parts(label: object, column: pd.Series[Any], source: str) -> Iterator[tuple
     """A column of lists, arrays or maps becomes several, named as a live percept's would be."""
     name = ".".join(filter(None, map(str, label))) if isinstance(label, tuple) else str(label)
     if column.dtype.kind in "iufb" and not (column.dtype.kind == "b" and column.hasnans):
-        is_float = column.dtype.kind == "f" or column.hasnans
-        numbers = column.to_numpy(np.float64, na_value=np.nan) if is_float else column.to_numpy()
-        yield name, numbers.copy()
+        yield name, column.to_numpy()  # which gives floats with NaN where numbers are missing
     elif column.dtype == object and any(map(_is_nested, column)):
-        yield from columns_of(name, column.where(column.notna(), None).tolist(), source).items()
+        yield from columns_of(name, column.to_numpy(object, na_value=None).tolist(), source).items()
     else:
         yield name, Cells.of(column)
 

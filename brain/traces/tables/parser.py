@@ -24,7 +24,7 @@ from brain.core.errors import TraceError
 from brain.support.phrases import counted, some_of
 from brain.traces.tables.header import table_columns
 from brain.traces.tables.layout import Layout
-from brain.traces.tables.numbers import Mark, plain_number
+from brain.traces.tables.numbers import Mark, is_word, plain_number
 from brain.traces.tables.rows import SPACES, Row, filled, rows_of
 from brain.traces.tables.table import Cells, Raw, Table, is_empty
 from brain.traces.text import ASIDES
@@ -151,12 +151,12 @@ def _as_they_are(
         raise ValueError("a total, or line ends that pandas miscounts")
     if len(files) == 1 and first.is_as_stored and b'"' not in first.text[: first.start]:
         columns = _columns(first.path, layout, numeric, mark, first.lines_above)
-        lengths = [len(is_empty(columns[0]))]
+        lengths = [_length(columns[0])]
     else:
         bodies = [file.body() for file in files]
         columns = _columns(b"".join(bodies), layout, numeric, mark)
         lengths = [body.count(b"\n") for body in bodies]
-    if len(columns) != layout.width or len(is_empty(columns[0])) != sum(lengths):
+    if len(columns) != layout.width or _length(columns[0]) != sum(lengths):
         raise ValueError("empty lines, or rows of another width")
     if _has_asides(columns, layout):
         raise ValueError("comments, or the header again")
@@ -170,12 +170,16 @@ def _as_they_are(
     return columns, lengths
 
 
+def _length(column: Raw) -> int:
+    return len(column.codes if isinstance(column, Cells) else column)
+
+
 def _has_asides(columns: Sequence[Raw], layout: Layout) -> bool:
     texts = [column.texts if isinstance(column, Cells) else [] for column in columns]
     headings = zip(layout.header or (), texts, strict=False)
-    return any(name and name in its for name, its in headings) or any(
-        text.startswith(ASIDES) for text in texts[0]
-    )
+    firsts = "\n".join(["", *texts[0]])
+    has_comments = any(f"\n{start}" in firsts for start in ASIDES)
+    return has_comments or any(name and name in its for name, its in headings)
 
 
 def _columns(
@@ -193,15 +197,21 @@ def _columns(
             skiprows=skip,
             skipinitialspace=True,
             compression=None,
-            dtype={place: object for place in range(layout.width) if place not in numeric},
+            dtype={n: _text_type(layout, n) for n in range(layout.width) if n not in numeric},
             keep_default_na=False,
             na_values=blanks,
         )
-    columns = [column.to_numpy() for _, column in frame.items()]
-    late = {n for n, column in enumerate(columns) if n in numeric and column.dtype.kind not in "if"}
+    late = {n for n, kind in enumerate(frame.dtypes) if n in numeric and kind.kind not in "if"}
     if late:  # their first text is below the sample
         return _columns(source, layout, numeric - late, mark, skip)
-    return [column if n in numeric else Cells.of(column) for n, column in enumerate(columns)]
+    return [its.to_numpy() if n in numeric else Cells.of(its) for n, its in frame.items()]
+
+
+def _text_type(layout: Layout, place: int) -> str:
+    """Categories are quickest for words that recur. Without a word, pandas would read 007 as 7."""
+    cells = [row.cells[place] for row in layout.sample if len(row.cells) == layout.width]
+    has_word = any(map(is_word, cells))
+    return "category" if has_word and len(set(cells)) < len(cells) else "object"
 
 
 def _where(files: Sequence[File], lengths: Sequence[int], row: int) -> str:

@@ -23,14 +23,14 @@ class Cells(NamedTuple):
     def of(cls, column: Raw | pd.Series[Any]) -> Cells:
         if isinstance(column, Cells):
             return column
-        codes, values = pd.factorize(column)
+        if isinstance(column, pd.Series) and isinstance(column.dtype, pd.CategoricalDtype):
+            codes, values = column.cat.codes.to_numpy(np.intp), column.cat.categories
+        else:
+            codes, values = pd.factorize(column)
         texts = list(map(str, values.tolist()))
         if (codes < 0).any():
             return cls([*texts, ""], np.where(codes < 0, len(texts), codes))
         return cls(texts, codes)
-
-    def counts(self) -> list[int]:
-        return list(np.bincount(self.codes, minlength=len(self.texts)).tolist())
 
     def first_row(self, text: str) -> int:
         return int(np.argmax(self.codes == self.texts.index(text)))

@@ -2,8 +2,9 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import isfinite
 
 import numpy as np
@@ -36,12 +37,13 @@ class _Part:
     def where(self, value: Value) -> str:
         return self.table.where(self.cells.first_row(self.cells.texts[self.values.index(value)]))
 
-    def counted(self) -> Iterator[tuple[Value, int]]:
-        return zip(self.values, self.cells.counts(), strict=True)
+    @cached_property
+    def counts(self) -> list[int]:
+        return list(np.bincount(self.cells.codes, minlength=len(self.values)).tolist())
 
     def words(self) -> Counter[str]:
         words = Counter[str]()
-        for value, count in self.counted():
+        for value, count in zip(self.values, self.counts, strict=True):
             if isinstance(value, str):
                 words[value] += count
         return words
@@ -132,7 +134,7 @@ def _read_numbers(name: str, parts: Sequence[_Part], parsed: Sequence[Column]) -
     words, count = Counter[str](), sum(map(len, parsed))
     for part, its in zip(parts, found, strict=True):
         words.update({word: n for word, n in part.words().items() if word not in its})
-        count += sum(n for value, n in part.counted() if value in its)
+        count += sum(n for word, n in part.words().items() if word in its)
     strays = {word: n for word, n in words.items() if not is_blank(word)}
     amounts = {amount for its in found for amount in its.values()}
     amounts.update(*(column[np.isfinite(column)][:1000].tolist() for column in parsed))
