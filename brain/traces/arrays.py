@@ -16,7 +16,7 @@ import numpy as np
 from brain.core.action import action_name
 from brain.core.columns import Column, ColumnSteps
 from brain.core.episode import Episode
-from brain.core.errors import TraceError
+from brain.core.errors import SettingError, TraceError
 from brain.core.settings import setting
 from brain.support.phrases import some_of
 from brain.traces.ignoring import ignored
@@ -40,6 +40,8 @@ _NAMES = ("episode", "episodes", "episode_id", "episode_ids")
 @dataclass(frozen=True)
 class ArrayReader(Reader):
     ignore: tuple[str, ...] = setting((), "Features to leave out.")
+    columns: tuple[str, ...] = setting((), "A name for every feature, in order.")
+    params: tuple[str, ...] = setting((), "A name for every parameter, in order.")
 
     def read(self, path: Path) -> Iterable[Episode]:
         try:
@@ -72,11 +74,19 @@ class ArrayReader(Reader):
                     f"{source}: {name!r:.60} has {len(column):,} steps, and the actions have "
                     f"{length:,}. Give each array one row a step, with episodes end to end."
                 )
+        features = _renamed(features, self.columns, "columns")
+        names, params = _actions(choices, length)
         unwanted = ignored(features, self.ignore, source, "feature")
         kept = {name: column for name, column in features.items() if name not in unwanted}
-        steps = ColumnSteps(kept, *_actions(choices, length)).checked()
+        steps = ColumnSteps(kept, names, _renamed(params, self.params, "params")).checked()
         for number, (start, stop) in enumerate(pairwise(_bounds(marks, length))):
             yield Episode(steps[start:stop], str(number), source=source)
+
+
+def _renamed(columns: dict[str, Column], names: Sequence[str], option: str) -> dict[str, Column]:
+    if names and not len(names) == len(set(names)) == len(columns):
+        raise SettingError(f"{option}= needs one name for each of: {some_of(columns, 20)}.")
+    return dict(zip(names or columns, columns.values(), strict=True))
 
 
 def _root(key: str) -> str:

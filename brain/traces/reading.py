@@ -49,10 +49,7 @@ def _read_objects(objects: Sequence[Any], given: Mapping[str, object]) -> list[E
         from brain.traces.arrays import ArrayReader
 
         reader = arrays = configure(ArrayReader, given, name="the array reader")
-        found = (
-            arrays.episodes(each, f"arrays {n}")
-            for n, each in enumerate(objects, 1)
-        )
+        found = (arrays.episodes(each, f"arrays {n}") for n, each in enumerate(objects, 1))
         episodes = list(chain.from_iterable(found))
     else:
         from brain.traces.tables.frames import FrameReader

@@ -58,6 +58,14 @@ def test_an_action_is_named_as_in_a_recorded_environment(taken, action):
     assert actions(brain.read({"observations": [1], "actions": taken})) == [action]
 
 
+def test_features_and_parameters_may_be_named():
+    arrays = {"observations": [[1, 2]], "actions": [[0.5]]}
+    episodes = brain.read(arrays, options={"columns": "x,y", "params": "by", "ignore": "x"})
+    assert (episodes[0].steps[0].seen.percept, actions(episodes)) == ({"y": 2}, ["act by=0.5"])
+    with pytest.raises(brain.SettingError, match=r"each of: obs\.0, obs\.1"):
+        brain.read(arrays, options={"columns": "x"})
+
+
 def test_a_later_change_to_the_arrays_leaves_their_episodes_alone():
     arrays = {"observations": np.ones(2), "actions": [0, 1]}
     episodes = brain.read(arrays)

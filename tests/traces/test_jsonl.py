@@ -140,8 +140,9 @@ def test_measured_actions_are_one_action_with_a_parameter(read_lines):
 
 
 def test_parameters_reach_the_action_as_they_were_recorded(read_lines):
-    (step,) = steps_of(read_lines({"percept": {}, "action": "a", "params": {"fire": True}}))
-    assert step.action == Action("a", {"fire": True})
+    params = {"fire": True, "at": "007", "by": 1.5}
+    (step,) = steps_of(read_lines({"percept": {}, "action": "a", "params": params}))
+    assert repr(step.action.params) == repr(params)
 
 
 KEYS = ["episode", "run", "step", "version", "by", "params", "legal", "options", "tags", "scene"]

@@ -17,7 +17,9 @@ NAMES = TEXTS.filter(str.strip)
 NUMBERS = st.floats(allow_nan=False, allow_infinity=False)
 VALUES = st.none() | st.booleans() | st.integers(-(2**63), 2**63 - 1) | NUMBERS | TEXTS
 PERCEPTS = st.dictionaries(st.sampled_from("ab") | TEXTS, VALUES, max_size=3)
-ACTIONS = st.builds(Action, NAMES, st.dictionaries(TEXTS, NUMBERS, max_size=2))
+ACTIONS = st.builds(
+    Action, NAMES, st.dictionaries(TEXTS, NUMBERS | st.booleans() | TEXTS, max_size=2)
+)
 SITUATIONS = st.builds(Situation.of, PERCEPTS) | st.builds(
     Situation.of, PERCEPTS, options=st.dictionaries(NAMES, PERCEPTS, min_size=1, max_size=2)
 )

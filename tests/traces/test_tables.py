@@ -150,6 +150,11 @@ def test_a_cut_off_last_line_is_dropped_with_a_warning(read, caplog):
     assert "line 9: the last line is cut off" in caplog.text
 
 
+@pytest.mark.parametrize("first", [",,up", "red,,"])
+def test_a_sparse_first_row_is_a_step(read, first):
+    assert len(steps_of(read(lines("light,x,action", first, "blue,1,down", "blue,2,down")))) == 3
+
+
 def test_a_row_without_an_action_is_history(read, caplog):
     assert actions(read("x,action\n1,up\n2,\n3,down\n")) == ["up", None, "down"]
     assert "line 3: there is no action" in caplog.text
@@ -210,6 +215,11 @@ def test_options_name_the_columns_and_codes_of_a_bare_table(read):
 def test_a_continuous_action_is_one_name_with_parameters(read):
     episodes = read(lines("x,torque", *(f"{n / 9},{n / 8}" for n in range(30))), params="torque")
     assert actions(episodes)[1] == "act torque=0.125"
+
+
+def test_parameters_may_be_flags_and_text(read):
+    (step,) = steps_of(read("x,action,params.fire,params.at\n1,shoot,TRUE,door\n"))
+    assert repr(step.action.params) == repr({"fire": True, "at": "door"})
 
 
 def test_a_column_named_action_may_be_the_parameter(read):

@@ -142,7 +142,7 @@ class _Split:
         ]
 
     def _is_step(self, row: Row, numeric: Sequence[int]) -> bool:
-        if len(row.cells) != self.width or len(filled(row.cells)) < self.used:
+        if len(row.cells) != self.width or (self.used > 1 and not filled(row.cells[1:])):
             return not is_word(filled(row.cells)[0])
         has_words = any(is_word(row.cells[place]) for place in numeric)
         return not has_words or self._recurs(row)
@@ -150,7 +150,8 @@ class _Split:
     def _is_units(self, row: Row, numeric: Sequence[int]) -> bool:
         if len(row.cells) != self.width or not numeric or any(map(is_value, row.cells)):
             return False
-        return all(map(is_blank, row.cells)) or not self._is_step(row, numeric)
+        has_units = any(is_word(row.cells[place]) for place in numeric) and not self._recurs(row)
+        return has_units or all(map(is_blank, row.cells))
 
     def _recurs(self, row: Row) -> bool:
         """Whether a word of it also stands lower in the same column, as no heading does."""
