@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from brain.core.schema import Schema
     from brain.core.settings import setting
     from brain.evaluation.evaluate import evaluate
+    from brain.export.source import export_source
     from brain.learners.checks import check_learner
     from brain.learners.parameters import Parameters
     from brain.ml.dataset import Dataset
@@ -72,6 +73,7 @@ _HOMES = {
     ],
     "evaluation.evaluate": ["evaluate"],
     "core.explanation": ["Explanation"],
+    "export.source": ["export_source"],
     "learners.checks": ["check_learner"],
     "ml.dataset": ["Dataset"],
     "learners.parameters": ["Parameters"],
@@ -154,6 +156,7 @@ __all__ = [
     "connect",
     "correct",
     "evaluate",
+    "export_source",
     "flatten",
     "legal_probabilities",
     "load",

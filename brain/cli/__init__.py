@@ -19,6 +19,7 @@ COMMANDS = {
     "evaluate": "Measure learners, or a model, on traces.",
     "learners": "List the learners and their settings.",
     "explain": "Show what a model has learned.",
+    "export": "Write a model as Python, JavaScript or C#.",
     "view": "Replay an episode in a web page.",
     "serve": "Serve a model over ZeroMQ.",
     "status": "Show how a running server is doing.",
