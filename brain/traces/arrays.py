@@ -12,6 +12,7 @@ from tokenize import TokenError
 from typing import Any
 
 import numpy as np
+from numpy.lib.npyio import NpzFile
 
 from brain.core.action import action_name
 from brain.core.columns import Column, ColumnSteps
@@ -45,7 +46,7 @@ class ArrayReader(Reader):
 
     def read(self, path: Path) -> Iterable[Episode]:
         try:
-            with np.lib.npyio.NpzFile(path, allow_pickle=False) as arrays:
+            with path.open("rb") as file, NpzFile(file, allow_pickle=False) as arrays:
                 assert arrays.zip
                 if sum(each.file_size for each in arrays.zip.infolist()) > MOST_BYTES:
                     raise TraceError(f"{path} unpacks to too much. Split it into several files.")

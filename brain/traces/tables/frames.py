@@ -87,7 +87,8 @@ def _parts(label: object, column: pd.Series[Any], source: str) -> Iterator[tuple
     if column.dtype.kind in "iufb" and not (column.dtype.kind == "b" and column.hasnans):
         yield name, column.to_numpy()  # which gives floats with NaN where numbers are missing
     elif column.dtype == object and any(map(_is_nested, column)):
-        yield from columns_of(name, column.to_numpy(object, na_value=None).tolist(), source).items()
+        cells = np.where(column.isna(), np.array(None), column).tolist()
+        yield from columns_of(name, cells, source).items()
     else:
         yield name, Cells.of(column)
 

@@ -17,12 +17,13 @@ class Cells(NamedTuple):
     """A column of text, as its distinct texts and each row's place among them."""
 
     texts: list[str]
-    codes: NDArray[np.intp]
+    codes: NDArray[np.integer]
 
     @classmethod
     def of(cls, column: Raw | pd.Series[Any]) -> Cells:
         if isinstance(column, Cells):
             return column
+        values: Any
         if isinstance(column, pd.Series) and isinstance(column.dtype, pd.CategoricalDtype):
             codes, values = column.cat.codes.to_numpy(np.intp), column.cat.categories
         else:
