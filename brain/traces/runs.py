@@ -64,8 +64,13 @@ class Run:
         return (self.name == earlier.name or self.source != earlier.source) and all(
             _as_written(earlier.steps[number]) == _as_written(step)
             for number, step in self.steps.items()
-            if number in earlier.steps
+            if number in earlier.steps and not self._takes_again(number, earlier)
         )
+
+    def _takes_again(self, number: int, earlier: Run) -> bool:
+        """A client that never got a step's answer may send another step in its place."""
+        is_last = number - 1 in earlier.steps and number + 1 not in earlier.steps
+        return self.recorded and is_last and number - 1 not in self.steps
 
     def absorb(self, later: Run) -> None:
         self.steps |= later.steps

@@ -75,12 +75,19 @@ def test_an_edited_copy_is_kept_beside_its_original(tmp_path):
     assert [actions([each]) for each in episodes] == [["up", "up"], ["up", "down"]]
 
 
+def test_a_step_that_was_never_answered_gives_way_to_the_one_in_its_place(tmp_path):
+    lines = [line(0), line(1), line(1, action="down"), line(2)]
+    assert [actions([each]) for each in read_files(tmp_path, lines)] == [["up", "down", "up"]]
+
+
 def test_a_converted_copy_is_a_repeat(tmp_path):
     brain.write(read_files(tmp_path, [line(0), line(1, taken=None)]), tmp_path / "copy.jsonl")
     assert actions(brain.read(tmp_path)) == [None, "up"]
 
 
-LINES = st.builds(line, st.integers(0, 2), st.sampled_from("rs"), action=st.sampled_from("ab"))
+LINES = st.builds(
+    line, st.sampled_from([0, 2, 4]), st.sampled_from("rs"), action=st.sampled_from("ab")
+)
 
 
 @given(st.lists(st.lists(LINES, min_size=1, max_size=6), min_size=1, max_size=3))
