@@ -50,8 +50,10 @@ def played(name: str) -> tuple[list[Episode], Score, str]:
     def mean_score(agent: brain.Agent) -> float:
         return client.play(agent, {"episodes": 20}, seed=1)["mean_score"]
 
-    worst = mean_score(brain.LocalAgent(brain.Reactive(lambda _: episodes[0].steps[0].action)))
-    best = mean_score(brain.open_expert(client, name))
+    expert = brain.open_expert(client, name)
+    constant = brain.LocalAgent(brain.Reactive(lambda _: episodes[0].steps[0].action))
+    constant.profile = expert.profile  # which says what game to set up
+    worst, best = mean_score(constant), mean_score(expert)
     return episodes, lambda m: (mean_score(brain.LocalAgent(m)) - worst) / (best - worst), needed
 
 
