@@ -5,14 +5,12 @@ python -m benchmarks.verdicts DATA [EXPERT]...
 Each expert is cloned from its traces, from a tenth of them, and with a needed feature hidden.
 For a strategy or a protocol, the score is the share of test runs that the clone repeats whole.
 In a world it is the clone's place between one constant action (0) and the expert (1).
-The wait is the time that the verdict takes after training, as a share of training's.
 """
 
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from time import perf_counter
 
 import click
 
@@ -74,13 +72,9 @@ def rows_of(data: Path, name: str) -> Iterator[dict[str, object]]:
     }
     for traces, shown in variants.items():
         with rehearsing(shown, Candidate("auto"), 0) as judge:
-            started = perf_counter()
             model = brain.train(shown)
-            trained = perf_counter()
             verdict = judge(model)
-            added = f"{(perf_counter() - trained) / (trained - started):.0%}"
         row = {"expert": name, "traces": traces, "score": score(model), "verdict": verdict.grade}
-        row["wait"] = added
         click.echo(f"{row}: {' '.join(verdict.lines())}", err=True)
         yield row
 

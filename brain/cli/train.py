@@ -68,6 +68,8 @@ def command(
         if judge and (judged := judge(model)):
             width = min(100, shutil.get_terminal_size().columns)
             for line in judged.lines():
-                click.echo(textwrap.fill(line, width, subsequent_indent="  "))
+                click.echo(
+                    textwrap.fill(line, width, subsequent_indent="  ", break_on_hyphens=False)
+                )
     typed = shlex.quote(str(output))
     log.info("Next: brain explain %s, or brain serve --model %s", typed, typed)

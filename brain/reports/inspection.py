@@ -94,8 +94,12 @@ def _actions(dataset: Dataset) -> dict[str, Any]:
     for code in np.argsort(-counts, kind="stable").tolist():
         name, params = dataset.schema.action_names[code], {}
         for key in dataset.schema.actions[name]:
-            values = lessons.params[key][lessons.codes == code]
-            params[key] = _range(values[~np.isnan(values)])
+            kind, values = (
+                dataset.schema.param_kinds[key],
+                lessons.params[key][lessons.codes == code],
+            )
+            is_number = kind.kind == "number"
+            params[key] = _range(values[~np.isnan(values)]) if is_number else _feature(kind, values)
         actions[name] = {"count": int(counts[code]), "params": params}
     return actions
 

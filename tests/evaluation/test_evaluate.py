@@ -148,7 +148,7 @@ def test_a_saved_model_knows_the_steps_that_it_has_seen(tmp_path, caplog):
 
 def test_each_kind_of_parameter_is_measured_beside_the_best_constant():
     def act(x, fire, gun):
-        return Action.trusted("act", {"x": x, "fire": fire, "gun": gun})
+        return Action("act", {"x": x, "fire": fire, "gun": gun})
 
     lessons = [act(0.0, True, "a"), act(1.0, True, "b"), act(2.0, True, "c"), act(9.0, False, "c")]
     steps = [Step(Situation({}), each) for each in [*lessons, Action("rest", {"for": 1})]]

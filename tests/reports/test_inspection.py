@@ -78,3 +78,10 @@ def test_it_describes_features_and_actions():
         "wait": {"count": 1, "params": {}},
     }
     assert (found["model_actions"], found["memory"]) == ({"wait": 1}, None)
+
+
+def test_a_parameter_that_is_text_or_a_flag_is_counted_by_value():
+    steps = [Step(Situation({}), Action("act", {"gun": gun, "fire": True})) for gun in "aab"]
+    params = inspect([Episode(steps)])["actions"]["act"]["params"]
+    assert params["gun"]["values"] == {"a": 2, "b": 1}
+    assert params["fire"]["values"] == {"true": 3, "false": 0}
