@@ -69,8 +69,10 @@ def respellings(
         if common == spelling:
             continue
         is_retyped = key is not value_key or _is_retyped(spelling, common)
+        looks_alike = tidy(f"|{spelling}|") == tidy(f"|{common}|")  # but for a no-break space, say
         together = (counts for counts in by_file if spelling in counts and common in counts)
-        if is_retyped and not any(meant(spelling, its[spelling], its[common]) for its in together):
+        is_meant = any(meant(spelling, its[spelling], its[common]) for its in together)
+        if looks_alike or (is_retyped and not is_meant):
             changes[spelling] = common
         elif not is_retyped:
             differing.add(f"{spelling!r} from {common!r}")

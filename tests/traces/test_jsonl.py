@@ -97,6 +97,12 @@ def test_nested_percepts_flatten_and_may_be_ignored_whole(read_lines):
         read_lines(line, ignore="bell")
 
 
+def test_a_no_break_space_is_a_space(read_lines):
+    modes = ["play on", "play on", "play\xa0on"]
+    episodes = read_lines(*({"percept": {"mode": mode}, "action": "up"} for mode in modes))
+    assert column(episodes, "mode") == ["play on"] * 3
+
+
 def test_letters_that_differ_only_in_case_are_kept_apart(read_lines):
     pieces = ["p"] * 30 + ["P"] * 3
     episodes = read_lines(*({"percept": {"piece": piece}, "action": piece} for piece in pieces))

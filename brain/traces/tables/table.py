@@ -43,7 +43,7 @@ type Raw = Cells | Column
 
 def is_empty(column: Raw) -> NDArray[np.bool_]:
     if isinstance(column, Cells):
-        return np.array([not text.strip() for text in column.texts])[column.codes]
+        return np.array([not text.strip() for text in column.texts], np.bool_).take(column.codes)
     return np.asarray(pd.isna(column))
 
 
