@@ -1,11 +1,13 @@
 """A program's decisions, as code: which action, and with what parameters."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from brain.core.action import Param
 from brain.core.schema import Schema
 from brain.export.estimators import outputs
-from brain.export.expressions import Expressions
+from brain.export.expressions import Code, Expressions
 from brain.export.printer import Branch, Lines
 from brain.export.ranking import Observed, by_share, ranking
 from brain.export.ways import Ways
@@ -13,9 +15,11 @@ from brain.learners.auto.decision import Decider
 from brain.learners.auto.program import Head, ItemText, Program
 from brain.learners.parameters import Parameters
 from brain.learners.parameters.variant import Variant
-from brain.ml.condition import Condition
+from brain.ml.condition import Condition, Event
 from brain.ml.estimator import Estimator
 from brain.ml.tree import Tree
+
+_MOST_ALTERNATIVES = 2  # for a flag to be one expression, and not rules
 
 
 class Decisions:
@@ -85,7 +89,8 @@ class Decisions:
         out, decider, values = self.out, head.decider, list(map(self._given, head.values))
 
         def give(value: str) -> Lines:
-            return out.do(out.call("set_param", "action", out.text(head.key), value))
+            may_be_null = any(each is None or isinstance(each, ItemText) for each in head.values)
+            return out.set_param(head.key, value, may_be_null)
 
         if decider.estimator is not None:
             odds = out.name(f"{head.key} odds")
@@ -95,6 +100,12 @@ class Decisions:
             estimated = self._estimated(decider.estimator, head.key, values)
             return out.declare(odds, estimated) + give(value)
         leaves = decider.tree.shares(len(values))
+        answers = {leaf: head.values[by_share(shares)[0]] for leaf, shares in leaves.items()}
+        is_flag = all(isinstance(answer, bool) for answer in answers.values())
+        if is_flag and not any(decider.choices(leaf)[1:] for leaf in leaves):
+            paths = [path for path, leaf in decider.tree.paths() if answers[leaf]]
+            if len(paths) <= _MOST_ALTERNATIVES:
+                return give(self.code.any_of(list(map(self._all_hold, paths))).text)
 
         def outcome(leaf: Tree, _: Observed) -> Lines:
             shares, choices = leaves[leaf], decider.choices(leaf)
@@ -111,6 +122,13 @@ class Decisions:
 
         return self._rules(decider.tree, outcome, {})
 
+    def _all_hold(self, path: Event) -> Code:
+        tests, observed = [], dict[int, bool]()
+        for condition in path:
+            tests.append(self.code.condition(condition, observed.get(condition.column, False)))
+            observed |= _knowing(observed, condition)
+        return self.code.all_of(tests)
+
     def _given(self, value: Param | ItemText | None) -> str:
         if not isinstance(value, ItemText):
             return self.out.literal(value)
@@ -120,18 +138,22 @@ class Decisions:
     def _rules(
         self, tree: Tree, outcome: Callable[[Tree, Observed], Lines], observed: Observed
     ) -> Lines:
-        branches: list[Branch] = []
+        chain: list[tuple[Code, Lines]] = []
         while (condition := tree.condition) is not None:
             yes, no = tree.branches
             if len(yes.leaves()) > len(no.leaves()):  # a chain reads better than a nest
                 condition, yes, no = ~condition, no, yes
-            test = self.code.condition(condition, observed.get(condition.column, False)).text
-            branches.append((test, self._rules(yes, outcome, _knowing(observed, condition))))
+            test = self.code.condition(condition, observed.get(condition.column, False))
+            chain.append((test, self._rules(yes, outcome, _knowing(observed, condition))))
             tree, observed = no, _knowing(observed, ~condition)
         last = outcome(tree, observed)
-        branches = [*branches, (None, last)]
-        alike = all(body == last for _, body in branches)
-        return last if alike else self.out.branches(branches)
+        branches: list[Branch] = [
+            (self.code.any_of([test for test, _ in alike]).text, body)
+            for body, alike in groupby(chain, key=itemgetter(1))
+        ]
+        if branches and branches[-1][1] == last:
+            branches.pop()
+        return self.out.branches([*branches, (None, last)]) if branches else last
 
     def _estimated(self, estimator: Estimator, name: str, choices: Sequence[str]) -> str:
         shares = outputs(estimator, name, len(choices), self.code)

@@ -56,6 +56,8 @@ class Expressions:
         """The code that reads each column. That of a list's field reads it from `item`."""
         self.kept: dict[int, str] = {}
         self.fields: dict[int, Feature] = {}
+        self.worked_out: dict[Expr, str] = {}
+        """Expressions whose values have names already."""
         self._levels: dict[tuple[str, ...], str] = {}
 
     def levels(self, name: str, values: Iterable[str]) -> str:
@@ -93,7 +95,7 @@ class Expressions:
             return lines
         seen = {each.column for each in statement.when if each.is_threshold and not each.unseen}
         tests = [self.condition(x) for x in statement.when if x not in map(Condition.seen, seen)]
-        return out.branches([(self._all(tests).text, lines)])
+        return out.branches([(self.all_of(tests).text, lines)])
 
     def condition(self, condition: Condition, is_observed: bool = False) -> Code:
         out, column, op = self.out, condition.column, condition.op
@@ -110,7 +112,7 @@ class Expressions:
         if not is_observed and condition.unseen != (op == "not in"):
             unseen = out.call("isnan", name)
             tests.insert(0, Code(unseen if condition.unseen else out.negation.format(unseen)))
-        return self._all(tests) if op == "not in" else self._any(tests)
+        return self.all_of(tests) if op == "not in" else self.any_of(tests)
 
     def _level(self, column: int, code: float) -> str:
         levels, out = self.words.levels.get(column, ()), self.out
@@ -119,10 +121,10 @@ class Expressions:
         listed = self.levels(self.words.noun(column), levels)
         return out.index_of.format(listed, out.text(levels[int(code)]))
 
-    def _all(self, tests: list[Code]) -> Code:
+    def all_of(self, tests: list[Code]) -> Code:
         return _joined(tests or [Code(self.out.true)], self.out.both, Rank.AND)
 
-    def _any(self, tests: list[Code]) -> Code:
+    def any_of(self, tests: list[Code]) -> Code:
         return _joined(tests or [Code(self.out.false)], self.out.either, Rank.OR)
 
     def _test(self, expression: Expr) -> Code:
@@ -130,7 +132,7 @@ class Expressions:
             case Condition():
                 return self.condition(expression)
             case Call("and" | "or" as op, a, b):
-                return (self._all if op == "and" else self._any)([self._test(a), self._test(b)])
+                return (self.all_of if op == "and" else self.any_of)([self._test(a), self._test(b)])
             case Call("<" | "<=" | "==" as op, a, b):
                 sign = self.out.equal if op == "==" else op
                 return Code(f"{self.value(a)} {sign} {self.value(b)}", Rank.COMPARISON)
@@ -141,6 +143,8 @@ class Expressions:
         match expression:
             case float() | int():
                 return Code(out.number(expression))
+            case _ if expression in self.worked_out:
+                return Code(self.worked_out[expression])
             case Var(column):
                 return Code(self.columns[column])
             case Kept(column, place):
@@ -170,7 +174,9 @@ class Expressions:
             return a
         if op == "*" and call.b == -1 and not a.text.startswith("-"):
             return Code(f"-{a.within(Rank.ATOM)}")
-        if op in ("+", "-", "*") or (op == "/" and isinstance(call.b, float) and call.b):
+        if op == "+" and isinstance(call.b, float) and call.b < 0:
+            op, b = "-", self._number(-call.b)
+        if op in ("+", "-", "*") or (op in self.out.divisions and _is_never_zero(call.b)):
             rank = Rank.SUM if op in "+-" else Rank.PRODUCT
             # Rounding depends on the order, so `a + (b + c)` keeps its brackets.
             return Code(f"{a.within(rank)} {op} {b.within(rank + 1)}", rank)
@@ -188,6 +194,13 @@ def _joined(tests: list[Code], word: str, rank: Rank) -> Code:
     if len(tests) == 1:
         return tests[0]
     return Code(f" {word} ".join(each.within(rank) for each in tests), rank)
+
+
+def _is_never_zero(expression: Expr) -> bool:
+    match expression:
+        case Call("max", _, float(least)):
+            return least > 0
+    return isinstance(expression, float) and expression != 0
 
 
 def _as_calls(line: Linear) -> Expr:

@@ -41,6 +41,8 @@ class Printer(ABC):
     equal, unequal = "==", "!="
     built_ins: ClassVar[Mapping[str, str]]
     """The functions and constants for which the language needs no helper."""
+    divisions: ClassVar[tuple[str, ...]] = ("/",)
+    """The operators that do as a program's do, unless they divide by zero."""
     as_number: ClassVar[str]
     conditional = "{test} ? {yes} : {no}"
     function = "{} => {}"
@@ -164,6 +166,9 @@ class Printer(ABC):
         """A feature that the percept must have."""
         return self.call("sense", "percept", self.text(name))
 
+    def param(self, key: str) -> str:
+        return self.call("param", "action", self.text(key))
+
     def flatten(self, nested: bool) -> Lines:
         """Makes `percept` a map by dotted names."""
         return self.assign("percept", self.call("flatten", "percept"))
@@ -178,6 +183,9 @@ class Printer(ABC):
 
     def assign(self, name: str, value: str) -> Lines:
         return self.do(f"{name} = {value}")
+
+    def set_param(self, key: str, value: str, may_be_null: bool = True) -> Lines:
+        return self.do(self.call("set_param", "action", self.text(key), value))
 
     def declare(self, name: str, value: str) -> Lines:
         return self.assign(self.local.format(name), value)

@@ -21,6 +21,7 @@ class Python(Printer):
     true, false, null = "True", "False", "None"
     both, either, negation = "and", "or", "not {}"
     built_ins = MappingProxyType({name: name for name in (*_MATH, "min", "max")})
+    divisions = ("/", "%")
     as_number = "float({})"
     conditional = "{yes} if {test} else {no}"
     function = "lambda {}: {}"
@@ -61,6 +62,14 @@ class Python(Printer):
 
     def sensed(self, name: str) -> str:
         return super().sensed(name) if "." in name else f"percept[{self.text(name)}]"
+
+    def param(self, key: str) -> str:
+        return self.get.format('action["params"]', self.text(key))
+
+    def set_param(self, key: str, value: str, may_be_null: bool = True) -> Lines:
+        if may_be_null:
+            return super().set_param(key, value)
+        return self.assign(f'action["params"][{self.text(key)}]', value)
 
     def flatten(self, nested: bool) -> Lines:
         return super().flatten(nested) if nested else []

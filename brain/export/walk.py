@@ -79,6 +79,7 @@ class Walk:
             first = statements.pop(0)
             assert isinstance(first, Set) and not first.when
             lines = out.comment(meaning) + self._column(column, code.value(first.value))
+            code.worked_out[first.value] = code.columns[column]
         else:
             lines, name = [], self.words.names[column]
             code.columns[column] = self._field(name, out.number(definition.initial), meaning)
@@ -89,12 +90,13 @@ class Walk:
 
     def _remember(self) -> Lines:
         out, code, lines = self.out, self.code, []
+        code.worked_out.clear()  # they may rest on registers that are about to change
         if ACTION in self.used:
             actions = code.levels("actions", self.schema.action_names)
             lines += self._column(ACTION, out.call("place_of", out.action_name, actions), "taken")
         for at, key in self.layout.params.items():
             if at in self.used:
-                given = out.call("param", "action", out.text(key))
+                given = out.param(key)
                 value = code.encoded(self.schema.param_kinds[key], given)
                 lines += self._column(at, value, f"taken {key}")
         # Backwards, so that each register still sees the others as the decision did.

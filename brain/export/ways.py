@@ -39,14 +39,15 @@ class Ways(dict[int, str]):
     def _title(self, variant: Variant) -> str:
         """Its action, and the first parameter that tells it from that action's other variants."""
         others = [x for x in self._variants if isinstance(x, Variant) and x.name == variant.name]
+        action = variant.name if len(others) < len(self._variants) else ""
         for key, value in variant.fixed.items():
             if any(each.fixed.get(key) != value for each in others):
-                return f"{variant.name} {key} {shown(value)}"
+                return f"{action} {key} {shown(value)}"
         for key, line in variant.formulas.items():
             if isinstance(line, Linear) and any(x.formulas.get(key) != line for x in others):
                 constant = f"{line.offset:.3g}".replace("-", "minus ")
                 said = self._code.words.columns(line.columns()) if line.terms else constant
-                return f"{variant.name} {said}"
+                return f"{action or key} {said}"
         return variant.name
 
     def _formula(self, key: str, formula: Formula) -> str:

@@ -88,8 +88,9 @@ class Drawing:
             parameters = Parameters(aims, {self.actions[0]: self.tree(2, 1, [0, 1, 2])})
             variants.append(PickedOption(PICK))
         target = ItemText(OPTIONS.column, PICK, random.choice([self.id, "#"]))
+        flags = random.choice([(True, False), (True, False, None)])
         heads = (
-            Head(self.actions[1], flag, self.decider(3), (True, False, None)),
+            Head(self.actions[1], flag, self.decider(len(flags)), flags),
             Head(self.actions[1], text, self.decider(3), (self.words[0], target, None)),
         )
         decider = self.decider(len(variants))
