@@ -1,6 +1,7 @@
 """A program's decisions, as code: which action, and with what parameters."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 
@@ -40,7 +41,7 @@ class Decisions:
             action = self._drawn(
                 self._above_floor(decider, "odds"), out.call("best", "legal", "odds")
             )
-            return ways.lines + odds + out.declare("action", action)
+            return ways.lines + odds + out.assign("action", action)
         leaves = decider.tree.shares(len(variants))
         named = [each for each in variants if isinstance(each, Variant)]
 
@@ -57,22 +58,28 @@ class Decisions:
             return out.assign("action", action)
 
         rules = self._rules(decider.tree, outcome, {})
-        return ways.lines + out.action_variable() + rules
+        return ways.lines + rules
 
-    def parameters(self) -> Lines:
-        """Statements that complete `action`."""
-        out, lines = self.out, []
-        for name in self.schema.actions:
-            body = self._aimed(self.program.parameters, name)
+    def aims(self) -> Lines:
+        """Statements that give parameters to an action that was chosen as an option."""
+        return self._for_each_action(partial(self._aimed, self.program.parameters))
+
+    def heads(self) -> Lines:
+        """Statements for the parameters that have decisions of their own."""
+
+        def decided(name: str) -> Lines:
             heads = (head for head in self.program.heads if head.action == name)
-            for stream, head in enumerate(heads, 1):
-                body += self._head(head, stream)
-            if body:
-                lines += out.branches([(f"{out.action_name} {out.equal} {out.text(name)}", body)])
-        return lines
+            return [line for at, head in enumerate(heads, 1) for line in self._head(head, at)]
+
+        return self._for_each_action(decided)
+
+    def _for_each_action(self, statements: Callable[[str], Lines]) -> Lines:
+        out = self.out
+        bodies = ((out.text(name), statements(name)) for name in self.schema.actions)
+        branches = [(f"{out.action_name} {out.equal} {name}", x) for name, x in bodies if x]
+        return out.branches(branches) if branches else []
 
     def _aimed(self, parameters: Parameters | None, name: str) -> Lines:
-        """For an action that was chosen as an option, and so has no parameters yet."""
         if parameters is None or name not in parameters.trees:
             return []
         tree, ways = parameters.trees[name], Ways(parameters.variants, self.code)

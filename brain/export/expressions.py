@@ -82,6 +82,12 @@ class Expressions:
     def vector(self, parts: Iterable[str]) -> str:
         return self.out.listed(self.out.numbers, parts)
 
+    def places(self, vector: str, count: int) -> tuple[int, ...]:
+        """New columns, for the places in a vector of the exported code."""
+        first = max(self.columns.keys() | self.words.names.keys()) + 1
+        self.columns |= {first + at: f"{vector}[{at}]" for at in range(count)}
+        return tuple(range(first, first + count))
+
     def statement(self, statement: Statement) -> Lines:
         out = self.out
         match statement:

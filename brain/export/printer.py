@@ -19,7 +19,7 @@ type Branch = tuple[str | None, Lines]
 _WIDTH = 100
 _LONGEST_NAME = 40
 _COMMA = ",\0"  # a line may break here. No user's text has this, since literals escape it
-_OWN_NAMES = "act action item legal odds options percept seed step"
+_OWN_NAMES = "act action item kind legal odds offered options percept row seed step"
 
 
 class Printer(ABC):

@@ -8,7 +8,7 @@ from types import MappingProxyType
 from brain.export.printer import Branch, Lines, Printer, spaced
 
 _MATH = ("atan2", "exp", "inf", "isnan", "nan", "sqrt", "tanh")
-_BUILT_INS = """any dict enumerate float hasattr int isinstance len list map max min range self str
+_BUILT_INS = """any dict enumerate float hasattr int isinstance len list map max min range self str struct
     sum tuple zip"""
 
 
@@ -41,8 +41,9 @@ class Python(Printer):
             ["def __init__(self, seed=0):", *self.indented(start)],
             ["def act(self, percept, legal=None, options=None):", *self.indented(act)],
         )
+        modules = ["import struct"] * ("struct" in words)
         return spaced(
-            [f"from math import {imported}"] if imported else [],
+            modules + [f"from math import {imported}"] * bool(imported),
             [f"{name} = {value}" for name, value in self.constants],
             ["class Clone:", *self.indented(methods)],
             *helpers,

@@ -34,11 +34,6 @@ def export_source(model: AnyModel, path: str | os.PathLike[str]) -> None:
             f"a model of {model.origin.learner or type(model).__name__} is not a program, "
             "so it cannot be exported. Train one with --learner auto or tree."
         )
-    if model.program.scores is not None:
-        raise ModelError(
-            "this model scores each of its options, which exported code cannot do. "
-            "Play it with `brain serve` instead."
-        )
     out = _PRINTERS[path.suffix.lower()]()
     exists = existing_file(path) is not None
     if exists and not _is_untouched(path.read_text("utf-8", "replace"), out):

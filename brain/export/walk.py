@@ -7,6 +7,7 @@ from brain.core.schema import Schema
 from brain.export.decisions import Decisions
 from brain.export.expressions import Expressions
 from brain.export.printer import Lines, Printer
+from brain.export.scores import Scores
 from brain.learners.auto.definition import Definition, needed_by
 from brain.learners.auto.language import Set
 from brain.learners.auto.layout import ACTION, ItemList, Layout
@@ -16,9 +17,11 @@ from brain.learners.auto.words import ProgramWords
 
 class Walk:
     def __init__(self, schema: Schema, program: Program, out: Printer) -> None:
+        program = program if program.scores is None else _without_chance(program)
         self.schema, self.program, self.out, self.layout = schema, program, out, Layout(schema)
         self.words = ProgramWords(schema, program.lists, program.definitions)
         self.code = Expressions(out, self.words)
+        self.scores = None if program.scores is None else Scores(program.scores, self.code)
         self.definitions = list(needed_by(program.columns(), program.definitions))
         values = (value for head in program.heads for value in head.values)
         quoted = {value.items for value in values if isinstance(value, ItemText)}
@@ -29,7 +32,15 @@ class Walk:
         act = self._sense()
         for each in self.definitions:
             act += self._work_out(each)
-        act += decisions.action() + decisions.parameters() + self._remember()
+        act += out.action_variable()
+        if self.scores is None:
+            act += decisions.action() + decisions.aims() + decisions.heads()
+        else:
+            act += self.scores.decide(otherwise=decisions.action()) + decisions.aims()
+            if heads := decisions.heads():
+                act += out.branches([("kind < 0", heads)])
+            act += self.scores.remember
+        act += self._remember()
         if decisions.draws:
             out.fields.append(("step", out.number(0), ""))
             act += out.do(f"{out.member.format('step')} += 1")
@@ -40,10 +51,12 @@ class Walk:
         out, actions = self.out, self.schema.action_names
         features = {at: self.schema.features[at] for at in self.layout.features if at in self.used}
         lists = [each for each in self.program.lists if each.column in self.used]
-        gathers = any(each.name for each in lists)
+        gathers = any(each.name for each in lists) or self.scores is not None
         nested = gathers or any("." in each.name for each in features.values())
         lines = out.flatten(nested) if features or gathers else []
-        if ACTION in self.used:
+        if self.scores and self.scores.usual_actions:
+            lines += out.legal(self.code.levels("option names", self.scores.usual_actions))
+        elif ACTION in self.used:
             lines += out.legal(self.code.levels("actions", actions))
         else:
             lines += out.legal(out.listed(out.texts, map(out.text, actions)))
@@ -89,19 +102,17 @@ class Walk:
         return lines + [line for each in statements for line in code.statement(each)]
 
     def _remember(self) -> Lines:
-        out, code, lines = self.out, self.code, []
+        out, code = self.out, self.code
         code.worked_out.clear()  # they may rest on registers that are about to change
         if ACTION in self.used:
             actions = code.levels("actions", self.schema.action_names)
-            lines += self._column(ACTION, out.call("place_of", out.action_name, actions), "taken")
+            code.columns[ACTION] = out.call("place_of", out.action_name, actions)
         for at, key in self.layout.params.items():
             if at in self.used:
-                given = out.param(key)
-                value = code.encoded(self.schema.param_kinds[key], given)
-                lines += self._column(at, value, f"taken {key}")
+                code.columns[at] = code.encoded(self.schema.param_kinds[key], out.param(key))
         # Backwards, so that each register still sees the others as the decision did.
         statements = (each for x in reversed(self.definitions) for each in x.after())
-        return lines + [line for each in statements for line in code.statement(each)]
+        return [line for each in statements for line in code.statement(each)]
 
     def _column(self, column: int, value: str, name: str = "") -> Lines:
         self.code.columns[column] = self.out.name(name or self.words.names[column])
@@ -110,3 +121,9 @@ class Walk:
     def _field(self, name: str, value: str, meaning: str) -> str:
         self.out.fields.append((name := self.out.name(name), value, meaning))
         return self.out.member.format(name)
+
+
+def _without_chance(program: Program) -> Program:
+    """A model that scores options always takes the likeliest, even where its rules decide."""
+    heads = tuple(each.but(decider=each.decider.but(floor=None)) for each in program.heads)
+    return program.but(decider=program.decider.but(floor=None), heads=heads)

@@ -12,6 +12,8 @@ from brain.core.schema import Feature
 from brain.learners.auto.decision import Decider
 from brain.learners.auto.features.pick import Among, Pick
 from brain.learners.auto.model import AutoModel
+from brain.learners.auto.options.inputs import Fields, Inputs
+from brain.learners.auto.options.scores import OptionNetwork, Scorer, Scorers
 from brain.learners.auto.program import Head, ItemText, PickedOption, Program
 from brain.learners.parameters import Parameters
 from brain.learners.parameters.variant import Estimate, Variant
@@ -99,8 +101,9 @@ class Drawing:
             Variant(self.actions[2], {by: Linear(0.0, ((each.column, 1.0),))}, {by: -7.0})
             for each in self.drawn[:1]
         )
+        scores = self.scores() if picks and random.random() < 0.6 else None
         program = Program(
-            (items,), self.drawn, decider, (*told, *variants[1:]), None, parameters, heads
+            (items,), self.drawn, decider, (*told, *variants[1:]), scores, parameters, heads
         )
         episodes = [(seed, [self.step() for _ in range(30)]) for seed in (0, -5, 2**40)]
         return AutoModel(schema, Program.of_data(program.to_data())), episodes
@@ -140,6 +143,23 @@ class Drawing:
         members = [Neural(keys, encoder, network, 0.1), self.boosted(keys, outputs)]
         return Ensemble(tuple(random.sample(members, random.randint(1, 2))))
 
+    def scores(self):
+        """For described options, and perhaps for steps at which there are only names."""
+        kinds = [(Feature(self.cost),), ()][: self.random.randint(1, 2)]
+        return Scorers(tuple(map(self.scorer, kinds)))
+
+    def scorer(self, features):
+        sensed = Fields((Feature(self.n), Feature("absent")), (self.n,))
+        names = Feature("the name", "category", tuple(self.actions))
+        inputs = Inputs(Fields(features, ()), sensed, names, (PICK,))
+        sizes = len(inputs.own_columns), len(inputs.columns) - len(inputs.own_columns)
+        samples = (self.arrays.choice([np.nan, 0, 1, 2], (30, size)) for size in sizes)
+        own, step = (Encoder.fit(each, [False] * each.shape[1]) for each in samples)
+        trunk, *head = random_layers((len(step.sources), 3, 3, 1), self.arrays)
+        (options,) = random_layers((len(own.sources), 3), self.arrays)
+        network = OptionNetwork(own, step, Network("relu", (trunk,), tuple(head), options=options))
+        return Scorer(inputs, (network,), self.boosted((0, sizes[0], sizes[0] - 3), 1).forest, 100)
+
     def boosted(self, keys, outputs):
         """Each tree tests a number, and on its right a category."""
         binary = outputs == 2
@@ -151,7 +171,7 @@ class Drawing:
 
         forest = Forest(
             roots,
-            each(self.random.randint(0, 1), -1, 2, -1, -1),
+            each(self.random.choice(keys[:-1]), -1, keys[-1], -1, -1),
             self.arrays.choice(NUMBERS, 5 * trees),
             each(self.random.choice([-1, -2]), -1, 0, -1, -1),
             each(1, 0, 3, 0, 0) + roots.repeat(5),
