@@ -8,8 +8,8 @@ from types import MappingProxyType
 from brain.export.printer import Branch, Lines, Printer, spaced
 
 _MATH = ("atan2", "exp", "inf", "isnan", "nan", "sqrt", "tanh")
-_BUILT_INS = """any dict enumerate float hasattr int isinstance len list map max min range self str struct
-    sum tuple zip"""
+_BUILT_INS = """any dict enumerate float hasattr int isinstance len list map max min range self
+    str struct sum tuple zip"""
 
 
 class Python(Printer):
