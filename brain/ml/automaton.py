@@ -59,6 +59,10 @@ class Runs:
         nats, answers, errors = _fit(self.answers(moves)[1], self._code)
         return -nats - _ANSWER * answers - errors_price(errors, len(self.ages)) - moves_price(moves)
 
+    def pays(self, moves: Codes) -> bool:
+        """Whether it is better than no machine."""
+        return self.score(moves) > self.score(np.zeros((len(moves), 1), np.int32))
+
     @property
     def _code(self) -> Floats:
         return entropy_code(len(self.ages).bit_length())

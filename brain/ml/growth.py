@@ -143,9 +143,11 @@ class _Grower:
         self, column: Column, order: Codes, value: float
     ) -> tuple[float, float, list[float]]:
         """From one category to the set of all that the expert treats like it (Chou 1991)."""
-        cells = column.places[order] * self.kinds + self.labels[order]
-        size = (len(column.levels) + 1) * self.kinds
-        counts = np.bincount(cells, minlength=size).reshape(-1, self.kinds)
+        labels = self.labels[order]
+        ranks = np.cumsum(np.bincount(labels) > 0)  # of many labels, a node has only a few
+        kinds, size = ranks[-1], (len(column.levels) + 1) * ranks[-1]
+        cells = column.places[order] * kinds + ranks[labels] - 1
+        counts = np.bincount(cells, minlength=size).reshape(-1, kinds)
         inside = np.append(column.levels == value, False)  # the last is for not observed
         sizes = counts.sum(axis=1)
         for _ in range(3):

@@ -17,9 +17,7 @@ from brain.ml.table import Examples, Table
 _ANY_SHARE = 0.001
 _FEWEST_UPSETS, _FEWEST_DISPUTES = 30, 5
 _MOST_STEPS, _MOST_COLUMNS = 1500, 64
-_LAGS, _FADING = 8, 0.7
-_CLOSE = 0.15
-"""The square of the distance to a near neighbour, as a share of that to any step."""
+_LAGS, _FADING = range(1, 8), 0.7
 
 
 def with_chance(decider: Decider, examples: Examples, steps: Steps, chance: Chance) -> Decider:
@@ -77,10 +75,13 @@ class Lots:
             for like in some._likenesses(past, present)
         )
 
-    def have_close_neighbours(self, present: Table) -> bool:
-        """Among many numbers no two steps are alike, and then nothing can be told of chance."""
+    def spacing(self, present: Table) -> float:
+        """The squared distance to the nearest step, as a share of that to any.
+
+        Among many numbers no two steps are alike, and then nothing can be told of chance.
+        """
         distances = _distances(_points(present, self._first.rows))
-        return bool(np.median(distances.min(axis=1)) <= _CLOSE * np.median(distances) + 1e-6)
+        return float(np.median(distances.min(axis=1)) / (np.median(distances) + 0.01))
 
     @property
     def _doubts(self) -> Floats:
@@ -99,12 +100,8 @@ class Lots:
         now = _distances(_points(present, self.rows))
         yield (apart + abs(self.rows - self.rows[:, None]) / 100).argmin(axis=1)
         yield (apart + now).argmin(axis=1)
-        if past:
-            lags = (
-                _points(past, np.maximum(self.rows - lag, 0)) * _FADING**lag
-                for lag in range(1, _LAGS)
-            )
-            yield (apart + now + _distances(np.hstack(list(lags)))).argmin(axis=1)
+        lags = [_points(past, np.maximum(self.rows - lag, 0)) * _FADING**lag for lag in _LAGS]
+        yield (apart + now + _distances(np.hstack(lags))).argmin(axis=1)
 
 
 def _histories(steps: Steps) -> Codes:

@@ -6,11 +6,12 @@ import numpy as np
 
 from brain.learners.auto.chance import Lots
 from brain.learners.auto.decision import Decider
+from brain.learners.auto.layout import ACTION
 from brain.ml.arrays import Floats, Rows, thinned
 from brain.ml.condition import Condition
 from brain.ml.growth import grow, leaf_numbers, leaf_of
 from brain.ml.restructure import fit_tree, oriented
-from brain.ml.table import Examples, Table, holds, matrix
+from brain.ml.table import Column, Examples, Table, holds, matrix
 from brain.ml.tree import Tree
 
 _FEWEST_FOR_AN_ESTIMATOR = 40
@@ -20,6 +21,7 @@ _SURELY_A_CHOICE = 0.16
 _LEAST_CHOICE = 0.02
 _DOUBT_OF_A_CHOOSER = 0.08
 """An estimator with fewer errors than this, slips aside, may owe them all to its own fit."""
+_NEAR, _SAME = 0.15, 1e-6
 _SKETCHED_LEAVES = 6
 _MOST_EXCEPTIONS = 100
 
@@ -74,13 +76,16 @@ def better_estimator(
     estimator = validation.fitted(best)
     wrong = best.outputs.argmax(axis=1) != validation.truth
     surest = np.argsort(-best.outputs.max(axis=1), kind="stable")[: len(wrong) // 5]
-    chooses = wrong.mean() > min(wrong[surest].mean(), _SURELY_A_CHOICE) + _DOUBT_OF_A_CHOOSER
+    floor = _above_slips(wrong[surest].mean() / (kinds - 1))
     read = {key: table[key] for key in sorted(estimator.columns()) if key in table}
-    rows = np.concatenate([tested for _, tested in validation.folds])
-    lots = Lots(rows, examples.labels[rows], best.outputs, np.arange(len(rows)))
-    chooses = chooses and lots.have_close_neighbours(read) and lots.are_unforeseeable({}, read)
-    floor = _above_slips(wrong[surest].mean() / (kinds - 1)) if chooses else None
-    return Decider(_sketch(examples.reading(read)), floor, estimator, 1 - float(wrong.mean()))
+    mixed = np.flatnonzero((best.outputs > floor).sum(axis=1) > 1)
+    rows = np.concatenate([tested for _, tested in validation.folds])[mixed]
+    lots = Lots(rows, examples.labels[rows], best.outputs, mixed)
+    often = wrong.mean() > min(wrong[surest].mean(), _SURELY_A_CHOICE) + _DOUBT_OF_A_CHOOSER
+    past = {**read, ACTION: Column(examples.labels.astype(np.float64))}
+    draws = lots.are_unforeseeable(past, read) and lots.spacing(read) < (_NEAR if often else _SAME)
+    accuracy = 1 - float(wrong.mean())
+    return Decider(_sketch(examples.reading(read)), floor if draws else None, estimator, accuracy)
 
 
 def is_whole_story(tree: Tree, terms: int) -> bool:

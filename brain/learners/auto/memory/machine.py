@@ -51,8 +51,8 @@ class Machine(Register, frozen=True):
         from brain.ml.merging import fit_by_merging
 
         for alphabet in alphabets(survey) if survey.cells.size else ():
-            moves = fit_by_merging(alphabet.runs(survey, survey.cells.end))
-            if moves is not None and moves.shape[1] > 1:
+            moves = fit_by_merging(runs := alphabet.runs(survey, survey.cells.end))
+            if moves is not None and runs.pays(moves):
                 yield [cls._leanest(survey, alphabet, moves)[0]]
                 return
 
@@ -68,7 +68,7 @@ class Machine(Register, frozen=True):
             runs = alphabet.runs(survey, _MOST_STEPS)
             for attempt in range(_ATTEMPTS):
                 moves = fit_by_em(runs, default_rng(start.problem.seed + attempt))
-                if moves.shape[1] < 2:
+                if not runs.pays(moves):
                     break
                 machine, best = cls._leanest(survey, alphabet, moves)
                 yield [machine]

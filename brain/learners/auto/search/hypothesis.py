@@ -103,6 +103,11 @@ class Hypothesis:
         leaves = len(self.tree.leaves())
         return (self.errors < 2 and leaves <= 8) or (self.errors == 0 and leaves < 60)
 
+    @property
+    def is_crumbled(self) -> bool:
+        """Whether it has so many small leaves that any column would mend some errors by luck."""
+        return len(self.grown.leaves()) > max(200, self.grown.size / 20)
+
     def having(self, *definitions: Definition) -> Hypothesis:
         return self.problem.hypothesis(definitions, self)
 

@@ -14,6 +14,7 @@ from brain.learners.auto.memory.delay import Delay
 from brain.learners.auto.runner import Runner
 from brain.learners.auto.search.climb import Climber
 from brain.learners.auto.search.hypothesis import Hypothesis
+from brain.learners.auto.search.probes import FEW_LEVELS
 from brain.learners.auto.search.survey import Survey
 from brain.ml.cells import Cells
 
@@ -21,6 +22,8 @@ MOST_REGISTERS = 6
 _GREAT, _SLIGHT = 0.3, 0.04
 """Shares of the description that a change may save."""
 _FAR_BETTER = 0.3
+_DOUBT = 5.0
+"""Nats by which a draft's quick score may fall short, for a tree still to be grown with it."""
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +39,8 @@ class Search:
     _surveys: dict[Hypothesis, Survey] = field(default_factory=dict)
 
     def improve(self, current: Hypothesis, moves: Sequence[Move]) -> Hypothesis:
+        if current.is_crumbled and not self.survey(current).is_puzzling:
+            return current
         while True:
             best = current
             for move, enough in moves:
@@ -56,11 +61,14 @@ class Search:
         return (current.plus(*group) for group in groups if group)
 
     def add_register(self, current: Hypothesis) -> Iterator[Hypothesis]:
-        return map(current.plus, self._leaders(current))
+        survey = self.survey(current)
+        return (current.plus(x) for x in self._leaders(current) if survey.full.score(x) > -_DOUBT)
 
     def add_rewired_register(self, current: Hypothesis) -> Iterator[Hypothesis]:
         for draft in self._leaders(current)[:3]:
-            yield current.plus(self.survey(current).quick.rewired(draft))
+            survey = self.survey(current)
+            if survey.full.score(rewired := survey.quick.rewired(draft)) > -_DOUBT:
+                yield current.plus(rewired)
 
     def rewire(self, current: Hypothesis) -> Iterator[Hypothesis]:
         for old in () if current.is_settled else current.registers:
@@ -78,7 +86,9 @@ class Search:
 
     def add_register_on_last_action(self, current: Hypothesis) -> Iterator[Hypothesis]:
         """What it did last may tell nothing alone, and yet be a part of what it counts."""
-        if self._wants_memory(current) and all(r.copied != ACTION for r in current.registers):
+        lacks = all(each.copied != ACTION for each in current.registers)
+        lacks &= len(current.table[ACTION].levels) <= FEW_LEVELS
+        if lacks and not current.is_settled and self.survey(current).is_puzzling:
             last = Delay(self.survey(current).column, ACTION, 1)
             yield from self.add_register(current.holding(last))
 
@@ -135,7 +145,7 @@ THOROUGH: Sequence[Move] = [
     (Search.add_register, 1),
     (Search.add_feature, _GREAT),
     (Search.start_from_far_better, _GREAT),
-    (Search.start_from_fit, _SLIGHT),
+    (Search.start_from_fit, _GREAT),
     (Search.rewire, _SLIGHT),
     (Search.add_rewired_register, _SLIGHT),
     (Search.add_register_on_last_action, _SLIGHT),

@@ -65,11 +65,15 @@ class Survey:
         return Climber(self.hypothesis, self.cells.opening(700), self.pool)
 
     @cached_property
+    def full(self) -> Climber:
+        return Climber(self.hypothesis, self.cells)
+
+    @cached_property
     def leaders(self) -> list[Definition]:
         """The best draft of each of the best few families, with its numbers tuned."""
         if not self.cells.size:
             return []
-        quick, full = self.quick, Climber(self.hypothesis, self.cells)
+        quick, full = self.quick, self.full
         families = (family for kind in MEMORY_KINDS for family in kind.drafts(self))
         shortlists = [sorted(family, key=quick.score)[-4:] for family in families]
         best = [max(some, key=full.score) for some in shortlists if some]
