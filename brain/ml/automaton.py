@@ -19,7 +19,7 @@ from brain.support.compiled import compiled
 _STATES = 32
 _BATCH = 1000
 _PASSES = 24
-_WORTHWHILE = 0.8
+_FEW_ERRORS, _WORTHWHILE = 0.04, 0.8
 _ANSWER, _CROSSING = 1.2, 1.5
 """Nats for each label that a state gives in a cell, and for each move between two copies."""
 
@@ -147,7 +147,8 @@ def fit_by_em(runs: Runs, random: np.random.Generator) -> Codes:
 
 def _refined(runs: Runs, moves: Codes) -> Codes:
     """With more bits of memory, while they mend many errors. EM misses one that shows late."""
-    while 1 < moves.shape[1] <= _STATES / 2 and (errors := runs.errors(moves)):
+    few = _FEW_ERRORS * len(runs.ages)
+    while 1 < moves.shape[1] <= _STATES / 2 and 0 < (errors := runs.errors(moves)) < few:
         finer = _with_bit(runs, moves)
         if runs.entropy(finer) > _WORTHWHILE * runs.entropy(moves):
             break
@@ -195,7 +196,7 @@ def _simplified(runs: Runs, moves: Codes) -> Codes:
             merged = _reachable(np.where(moves == gone, kept, moves), kept if gone == 0 else 0)
             if (score := runs.score(merged)) > best:
                 moves, best, pairs = merged, score, _alike(runs, merged)
-        for symbol, state in np.ndindex(moves.shape):
+        for symbol, state in _suspects(runs, moves):
             options = [moves.copy() for _ in range(moves.shape[1])]
             for target, option in enumerate(options):
                 option[symbol, state] = target
@@ -217,6 +218,20 @@ def _alike(runs: Runs, moves: Codes) -> list[tuple[int, int]]:
     nearest = np.argsort(losses, axis=1)[:, : min(3, len(losses) - 1)].tolist()
     pairs = [(gone, kept) for gone, some in enumerate(nearest) for kept in some]
     return sorted(pairs, key=lambda pair: -losses[pair])
+
+
+def _suspects(runs: Runs, moves: Codes) -> list[tuple[int, int]]:
+    """The moves after which errors are more common than elsewhere."""
+    cells = runs.cells
+    states, counts = runs.answers(moves)
+    wrong = np.zeros(len(states) + 2)
+    wrong[cells.rows] = counts.argmax(axis=2)[states[cells.rows], cells.cells] != cells.labels
+    after = wrong[1:-1] + wrong[2:]
+    used = runs.symbols * moves.shape[1] + states
+    times = np.bincount(used, minlength=moves.size)
+    excess = np.bincount(used, after - after.mean(), moves.size) / np.sqrt(times + 1)
+    worst = np.argsort(-excess)[:12]
+    return [divmod(int(at), moves.shape[1]) for at in worst if excess[at] > 1.5 * after.std()]
 
 
 def _reachable(moves: Codes, start: int) -> Codes:
