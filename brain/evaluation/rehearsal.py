@@ -1,6 +1,6 @@
 """A verdict on a model that learns from every step: a copy of it takes the test.
 
-The copy trains in a second process, on fewer steps, and so is done by the time that the model is.
+The copy trains in a second process, on fewer steps, and so is done at about the same time.
 """
 
 import logging
