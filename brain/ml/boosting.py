@@ -10,7 +10,7 @@ from brain.core.errors import BrainError
 from brain.ml.arrays import Floats, Reals
 from brain.ml.forest import LEAF, MISSING_GOES_LEFT, MISSING_GOES_RIGHT, Forest
 
-_SMALL_TABLE = 500_000  # values, up to which threads cost more than they save
+_SMALL_TABLE = 20_000_000  # values; threads gain little below, and crawl on a busy computer
 _REPEATABLE = {
     "deterministic": True,
     "force_col_wise": True,

@@ -63,6 +63,7 @@ def derive(dataset: Dataset, rows: Rows, steps: Steps, *, remember: bool) -> Der
         for x in candidates.definitions
         if isinstance(x, Pick) or not table[x.column].varies
     }
+    idle -= {at for x in candidates.definitions if isinstance(x, Pick) for at in x.inputs}
     return Derivation(without(candidates.steps, idle), tuple(candidates.definitions), texts)
 
 

@@ -42,7 +42,8 @@ def in_line(across: Floats, up: Floats, stick: tuple[Floats, Floats]) -> Mask:
 def pointed_picks(
     candidates: Candidates, items: ItemList, things: Things, lessons: Actions, rows: Rows
 ) -> Iterator[Pick]:
-    inner, frames = Runner(candidates.steps).over(items.column), candidates.frames(items)
+    frames = candidates.frames(items)
+    inner = Runner(candidates.steps).over(items.column)
     fields, sizes = inner.steps.table, inner.sizes
     pointers = [
         each.values == values.repeat(sizes)
