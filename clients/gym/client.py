@@ -47,10 +47,13 @@ class GymClient(WorldClient):
         remembered = profile.meta.get("env_args")
         if env == profile.meta.get("env") and isinstance(remembered, Mapping):
             arguments = {**remembered, **arguments}
-        return super().schedule({**options, "env": env, "env_args": arguments}, profile)
+        # A clone of bare arrays knows CartPole's angle as obs.2.
+        numbered = any(name.startswith("obs.") for name in profile.features)
+        chosen = {"env": env, "env_args": arguments, "numbered": numbered}
+        return super().schedule({**options, **chosen}, profile)
 
     def world(self, seed: int, options: Options) -> GymWorld:
-        return GymWorld(options["env"], options["env_args"], seed)
+        return GymWorld(options["env"], options["env_args"], seed, options.get("numbered", False))
 
 
 def _remembered_env(meta: Meta) -> str:

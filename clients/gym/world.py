@@ -32,10 +32,13 @@ class LiveSituation(Situation):
 
 
 class GymWorld(World):
-    def __init__(self, env_id: str, arguments: Mapping[str, object], seed: int) -> None:
+    def __init__(
+        self, env_id: str, arguments: Mapping[str, object], seed: int, numbered: bool = False
+    ) -> None:
         self._env = Env(made := _make(env_id, arguments))
-        self.observations = Observations(made.observation_space, game_of(made.spec))
-        self.controls = Actions(made.action_space, game_of(made.spec))
+        game = "" if numbered else game_of(made.spec)
+        self.observations = Observations(made.observation_space, game)
+        self.controls = Actions(made.action_space, game)
         self.actions = self.controls.choices
         self.meta = {"env": env_id, **({"env_args": dict(arguments)} if arguments else {})}
         self._observation, self._info = self._env.reset(seed=seed)
