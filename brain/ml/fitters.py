@@ -12,7 +12,7 @@ from brain.ml.arrays import Rows, thinned
 from brain.ml.boosting import Booster
 from brain.ml.encoder import Encoder
 from brain.ml.ensemble import Boosted, Member, Neural
-from brain.ml.gradient import lbfgs, shares_of
+from brain.ml.gradient import adam, lbfgs, shares_of
 from brain.ml.network import Batch, Layer, Network, random_layers
 from brain.ml.table import Table, matrix
 from brain.ml.threads import one_thread
@@ -23,6 +23,7 @@ _HIDDEN = (24, 16)
 _STAGES = ((10.0, 25), (3.0, 35), (1.0, 40), (0.2, 70), (0.03, 100), (0.004, 120))
 """The price of large weights, and the rounds of descent at that price."""
 _MOST_NETWORK_STEPS = 12_000
+_WIDE, _UPDATES, _BATCH = (64, 64), 3000, 256
 _BEND = 0.05  # standard deviations
 
 
@@ -70,6 +71,21 @@ def fit_networks(table: Table, rows: Rows, targets: Targets, seed: int) -> Itera
             network = lbfgs(network, batch, loss, decay, rounds * (effort if decay < 1 else 1))
             loss.review(network.forward(batch)[0])
         yield loss.finished(Neural(keys, encoder, network))
+
+
+def fit_wide_networks(table: Table, rows: Rows, targets: Targets, seed: int) -> Iterator[Neural]:
+    """For labels. With many steps, its straight pieces follow clamps and kinks more closely."""
+    random, keys = np.random.default_rng(seed), tuple(table)
+    values, labels = matrix(table, keys, rows), targets.values[rows]
+    encoder = Encoder.fit(values, [column.categorical for column in table.values()])
+    inputs = np.ascontiguousarray(encoder(values), np.float32)
+    *trunk, head = random_layers((len(encoder.sources), *_WIDE, targets.width), random)
+    network = Network("relu", tuple(trunk), (head,))
+    draws = random.integers(len(rows), size=(_UPDATES, _BATCH))
+    batches = ((Batch(inputs[at]), _CrossEntropy(labels[at], targets.width)) for at in draws)
+    with one_thread():
+        network = adam(network, batches, _UPDATES, rate=0.02, decay=1.0)
+    yield Neural(keys, encoder, network)
 
 
 class _CrossEntropy:

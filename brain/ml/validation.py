@@ -9,13 +9,14 @@ import numpy as np
 
 from brain.ml.arrays import Floats, Rows, thinned
 from brain.ml.ensemble import Ensemble, outputs_of
-from brain.ml.fitters import Fitter, Targets, fit_forests, fit_networks
+from brain.ml.fitters import Fitter, Targets, fit_forests, fit_networks, fit_wide_networks
 from brain.ml.table import Table
 
 _FOLDS = 5
 _BLOCKS = 40
 _ENOUGH_LABELS, _ENOUGH_NUMBERS = 1000, 250  # to test on
 _MOST_STEPS = 40_000
+_FEWEST_FOR_A_WIDE_NETWORK = 4000
 _NEARLY_PERFECT = 0.015
 _FEWEST_TO_CHOOSE_COLUMNS = 1000
 
@@ -77,6 +78,9 @@ class CrossValidation:
         network = _best(fits)
         if network.loss < _NEARLY_PERFECT:
             return network
+        if self.targets.width > 1 and len(self.rows) >= _FEWEST_FOR_A_WIDE_NETWORK:
+            wide = _best(self._fits(fit_wide_networks, network.table))
+            network = wide if wide.beats(network) else network
         forest = self.forest(network.table, rival=network.loss)
         mean = (network.outputs + forest.outputs) / 2
         both = self.candidate(mean, network.table, *network.recipe, *forest.recipe)

@@ -16,6 +16,7 @@ from brain.ml.tree import Tree
 
 _FEWEST_FOR_AN_ESTIMATOR = 40
 _MOST_ESTIMATED_LABELS = 100
+_MANY_VALUES = 50
 _SURELY_A_CHOICE = 0.16
 """A variant's share that is too large for slips, even where the expert slips everywhere."""
 _LEAST_CHOICE = 0.02
@@ -62,17 +63,22 @@ def better_estimator(
     validation = CrossValidation(examples.rows, Targets(examples.labels, kinds), seed)
     outputs = [_shares(examples.at(fitted), tested) for fitted, tested in validation.folds]
     simple = validation.candidate(np.concatenate(outputs), table)
-    best = validation.best(table, rules.columns())
-    if window and (windowed := validation.forest({**table, **window})).beats(best, by=0.01):
-        best = windowed
+    sensed = {key: column for key, column in table.items() if key not in remembered}
+    smooth = sensed and any(len(column.levels) > _MANY_VALUES for column in sensed.values())
+    forgetful = None
+    if smooth and len(sensed) < len(table):
+        forgetful = validation.best(sensed, grow(examples.reading(sensed)).tree.columns())
+    # Memory that only made up for the tree's rough boundaries would mislead in live play.
+    if forgetful and forgetful.beats(simple, by=0.3):
+        best = forgetful
+    else:
+        best = validation.best(table, rules.columns())
+        if window and (windowed := validation.forest({**table, **window})).beats(best, by=0.01):
+            best = windowed
+        if forgetful and forgetful.beats(simple) and not best.beats(forgetful, by=0.05):
+            best = forgetful
     if not best.beats(simple):
         return None
-    sensed = {key: column for key, column in table.items() if key not in remembered}
-    if sensed and remembered & best.table.keys():
-        # Memory that only made up for the tree's rough boundaries would mislead in live play.
-        forgetful = validation.best(sensed, grow(examples.reading(sensed)).tree.columns())
-        if forgetful.beats(simple) and not best.beats(forgetful, by=0.05):
-            best = forgetful
     estimator = validation.fitted(best)
     wrong = best.outputs.argmax(axis=1) != validation.truth
     surest = np.argsort(-best.outputs.max(axis=1), kind="stable")[: len(wrong) // 5]

@@ -62,7 +62,9 @@ def choices_of(dataset: Dataset, kind: Options, registers: Table) -> Choices:
         tuple(registers),
     )
     remembered = [compact(column.values[kind.steps]) for column in registers.values()]
-    columns: Iterator[Reals] = (singles(x) if x.itemsize > 4 else x for x in (*seen.values(), *remembered))
+    columns: Iterator[Reals] = (
+        singles(x) if x.itemsize > 4 else x for x in (*seen.values(), *remembered)
+    )
     percepts = np.column_stack([np.empty((len(lessons), 0), np.float16), *columns])
     codes = np.array([*map(names.encode, schema.actions), np.nan], np.float32)
     offered = np.array(list(map(names.encode, kind.names)), np.float32)
