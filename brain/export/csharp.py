@@ -7,8 +7,9 @@ from brain.export.printer import Lines, Printer, spaced
 
 _ACT = (
     "public Dictionary<string, object> act(",
-    "    IDictionary observed, IEnumerable allowed = null, IDictionary options = null) {",
+    "    IDictionary percept, IEnumerable legal = null, IDictionary options = null) =>",
 )
+_DECIDE = "Map Decide(Map percept, List<string> legal, IDictionary options) {"
 _MAP = "class Map : Dictionary<string, object> { }"
 _ODDS = "class Odds : List<(object Choice, double Share)> { }"
 _NAMESPACES = ("System", "System.Collections", "System.Collections.Generic", "System.Linq")
@@ -16,10 +17,10 @@ _NAMESPACES = ("System", "System.Collections", "System.Collections.Generic", "Sy
 
 class CSharp(Printer):
     language = "csharp"
-    reserved = """abstract allowed as await base bool break byte case catch char checked class const
+    reserved = """abstract as await base bool break byte case catch char checked class const
         continue decimal default delegate do double else enum event explicit extern false finally
         fixed float for foreach from goto if implicit in int interface internal is lock long
-        namespace new null object observed operator out override params private protected public
+        namespace new null object operator out override params private protected public
         readonly ref return sbyte sealed short sizeof stackalloc static string struct switch this
         throw true try typeof uint ulong unchecked unsafe ushort using var virtual void volatile
         while with"""
@@ -54,7 +55,8 @@ class CSharp(Printer):
         members = spaced(
             state,
             ["public Clone(long seed = 0) => this.seed = seed;"],
-            [*_ACT, *self.indented(act), "}"],
+            [*_ACT, *self.indented(self._entry)],
+            [_DECIDE, *self.indented(act), "}"],
             [_MAP, _ODDS] if "Odds" in "".join(spaced(*helpers)) else [_MAP],
             *helpers,
         )
@@ -64,13 +66,17 @@ class CSharp(Printer):
         )
 
     def legal(self, actions: str) -> Lines:
-        return self.declare("legal", self.call("names", f"allowed ?? options?.Keys ?? {actions}"))
+        """A variable keeps its type, so `act` converts what it is given and hands it on."""
+        legal = self.call("names", f"legal ?? options?.Keys ?? {actions}")
+        given = self.call("flatten", "percept"), legal, "options"
+        self._entry = self.do(self.listed("Decide({})", given))
+        return []
 
     def action_variable(self) -> Lines:
         return ["Map action;"]
 
     def flatten(self, nested: bool) -> Lines:
-        return self.declare("percept", self.call("flatten", "observed"))
+        return []
 
     def helper_spelling(self, name: str) -> str:
         return name.title().replace("_", "")

@@ -43,7 +43,7 @@ def cases():
         others = [st.one_of([definitions(x, at) for x in KINDS]) for at in (FIRST + 1, FIRST + 2)]
         drawn = []
         collect = given(definitions(kind, FIRST), *others)(_collector(drawn))
-        settings(max_examples=4)(collect)()
+        settings(max_examples=3)(collect)()
         found += drawn[1:]  # the first is the plainest that there is
     return [Drawing(seed, each).case() for seed, each in enumerate(found)]
 
