@@ -61,6 +61,16 @@ class Action:
             return False
         return all(_is_same(x, other.params[key]) for key, x in self.params.items())
 
+    def numbers(self) -> dict[str, float]:
+        """The parameters, for a game in which each must be a number."""
+        for key, value in self.params.items():
+            if isinstance(value, bool | str):
+                raise SchemaError(
+                    f"the {key!r:.40} of the action {self.name!r:.40} is {value!r:.40}. "
+                    "This game needs a number there."
+                )
+        return dict(self.params)
+
     def to_data(self) -> dict[str, object]:
         """The `{"action", "params"}` map of traces and messages."""
         if self.params:

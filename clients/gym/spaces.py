@@ -131,12 +131,13 @@ class Actions:
                 f"This environment needs {', '.join(self._params):.200}."
             )
         choices = iter(self.choices[action.name])
-        params = (action.params[name] for name in self._params)
+        numbers = action.numbers()
+        params = (numbers[name] for name in self._params)
 
         def make_leaf(leaf: Space) -> object:
             if not isinstance(leaf, spaces.Box):
                 return _filled(leaf, choices)
-            values = np.reshape(list(map(float, islice(params, leaf.low.size))), leaf.shape)
+            values = np.reshape(list(islice(params, leaf.low.size)), leaf.shape)
             values = values if leaf.low.dtype.kind == "f" else values.round()
             return np.asarray(values.clip(leaf.low, leaf.high), leaf.dtype)
 

@@ -118,7 +118,7 @@ def parameters(
 
 def spoken(action: Action, version: int = TACKLE_DIRECTION_VERSION) -> str:
     """The commands for an action. Values go unclamped, as the expert sent them."""
-    name, params = action.name, numbers_of(action)
+    name, params = action.name, action.numbers()
     if name not in BODY_COMMANDS:
         raise SchemaError(
             f"{name!r:.40} is not a soccer action. Answer one of {', '.join(BODY_COMMANDS)}."
@@ -141,13 +141,6 @@ def spoken(action: Action, version: int = TACKLE_DIRECTION_VERSION) -> str:
     if name == "dash_legs":
         return "(dash (l {} {}) (r {} {}))".format(*words) + neck
     return f"({name} {' '.join(words)}){neck}"
-
-
-def numbers_of(action: Action) -> dict[str, float]:
-    """Its parameters, none of which may put words into a command."""
-    if words := [key for key, value in action.params.items() if isinstance(value, str)]:
-        raise SchemaError(f"the {words[0]!r:.40} of {action.name} is text. Give it a number.")
-    return {key: float(value) for key, value in action.params.items()}
 
 
 def _in_both_forms(tackle: dict[str, float]) -> dict[str, float]:

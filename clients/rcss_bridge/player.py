@@ -207,5 +207,5 @@ class Player:
 
     def _perform(self, senses: Senses, action: Action) -> None:
         self._send(commands.spoken(action, self._habits.version))
-        senses.did(action.name, commands.numbers_of(action))
+        senses.did(action.name, action.params)
         self._acted_cycle = senses.cycle

@@ -5,6 +5,8 @@ import os
 
 import pytest
 
+import brain
+
 TABLE = "Match 3\n\nEpisode;Café;Move\na;1,5;=1+1\na;;[bold]up\nb;2;[bold]up\n"
 
 
@@ -46,3 +48,31 @@ def test_view_leaves_a_users_own_page_alone(cli, tmp_path):
     (tmp_path / "moves.html").write_text("mine")
     assert "-o" in cli("view", "moves.csv", fails=True).stderr
     assert (tmp_path / "moves.html").read_text() == "mine"
+
+
+def test_parameters_of_every_kind_go_through_each_command(cli, tmp_path):
+    kinds = [
+        {"to": "007", "loud": True, "by": 1.5},
+        {"to": "true", "loud": False, "by": None},
+        {"to": "</script>", "loud": None, "by": "far"},
+    ]
+    steps = [
+        {"episode": n // 30, "percept": {"x": n % 3}, "action": "say", "params": kinds[n % 3]}
+        for n in range(90)
+    ]
+    (tmp_path / "said.jsonl").write_text("".join(f"{json.dumps(step)}\n" for step in steps))
+    cli("convert", "said.jsonl", "-o", "said.csv")
+    cli("convert", "said.csv", "-o", "back.jsonl")
+    episodes = brain.read(tmp_path / "back.jsonl")
+    given = [{key: x for key, x in kind.items() if x is not None} for kind in kinds] * 30
+    kept = [step.action.params for episode in episodes for step in episode.steps]
+    assert json.dumps(kept, sort_keys=True) == json.dumps(given, sort_keys=True)
+
+    (tmp_path / "mine.py").write_text(
+        f"def rule(percept): return 'say', {kinds}[int(percept['x'])]"
+    )
+    assert "007" in cli("inspect", "said.csv").stdout
+    cli("view", "said.csv", "--model", "mine:rule")
+    assert '"differs":true' not in (tmp_path / "said.html").read_text(encoding="utf-8")
+    report = json.loads(cli("evaluate", "said.csv", "--model", "mine:rule", "--json").stdout)
+    assert report["results"][0]["agreement"] == 1

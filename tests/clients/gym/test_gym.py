@@ -101,6 +101,12 @@ def test_parameters_are_held_to_their_bounds_and_none_may_be_missing():
         actions.native(Action("act", {"value": [5]}))
 
 
+@pytest.mark.parametrize("value", ["left", "0.5", "nan", True])
+def test_a_parameter_that_is_no_number_is_refused(value):
+    with pytest.raises(brain.SchemaError, match=r"'value\.0' .* needs a number"):
+        Actions(spaces.Box(-1, 1, (1,)), "Test").native(Action("act", {"value": [value]}))
+
+
 @pytest.mark.parametrize("space", [spaces.Text(5), spaces.MultiBinary(64)], ids=str)
 def test_an_action_space_that_cannot_be_played_is_refused(space):
     with pytest.raises(brain.SettingError):

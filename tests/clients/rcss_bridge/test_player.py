@@ -124,6 +124,22 @@ def test_a_move_that_the_server_would_ignore_is_not_sent():
         assert cycle(line, 2, "(hear 2 referee goal_l_1)", see(2, 3)) == ["(move -1 2)"]
 
 
+@pytest.mark.parametrize(
+    "params", [{"moment": "1)(bye"}, {"moment": "10"}, {"moment": True}, {"moment": 1, "neck": ""}]
+)
+def test_a_parameter_that_is_no_number_never_reaches_the_server(params):
+    with Socket() as door, Socket() as line:
+        with (
+            pytest.raises(brain.SchemaError, match=r"^the '\w+' .* needs a number there\.$"),
+            play_at(door, agent_of(lambda _: ("turn", params))),
+        ):
+            door.hear()
+            line.say("(init l 1 play_on)", to=door.peer)
+            line.hear_until("(score)")
+            line.say(body(1), see(1, 3))
+        assert line.hear_until("(bye)") == []
+
+
 def test_a_late_joiner_asks_the_score():
     with match(agent_of()) as line:
         line.say("(score 500 2 3)", "(hear 600 referee goal_l_3)")
