@@ -86,18 +86,22 @@ def _command_for(name: str, client: Client) -> click.Command:
                 agent = held.enter_context(caller.connect(address, model=served, keys=keys))
             if record is not None:
                 agent = recorded(held, agent, record)
+            view = None
             if watch:
                 from brain.reports import live_view
 
-                agent = ListenedAgent(agent, held.enter_context(closing(live_view.watch(name))))
+                view = held.enter_context(closing(live_view.watch(name)))
+                if rival is None:
+                    agent = ListenedAgent(agent, view)
             if teacher is not None:
                 agent = CorrectedAgent(agent, games.hold_expert(held, client, teacher))
             if rival is None:
                 outcome = play_until_quit(client, agent, own, seed)
             else:
-                outcome = compare(
-                    client, agent, games.hold_expert(held, client, rival), own, seed=seed
-                )
+                judge = games.hold_expert(held, client, rival)
+                outcome = compare(client, agent, judge, own, seed=seed, listener=view)
+            if view is not None:
+                view.show_outcome(outcome)
             games.print_outcome(outcome, as_json)  # before the live view waits for its browser
 
     examples = [

@@ -8,18 +8,27 @@ from brain.core.policy import Decision
 from brain.playing.corrections import CorrectedAgent
 from brain.runtime.agent import Agent, LiveEpisode, Turn
 from brain.runtime.client import Client, Options, Outcome
+from brain.runtime.listening import ListenedAgent, Listener
 
 
 def compare(
-    client: Client, clone: Agent, expert: Agent, options: Options | None = None, *, seed: int = 0
+    client: Client,
+    clone: Agent,
+    expert: Agent,
+    options: Options | None = None,
+    *,
+    seed: int = 0,
+    listener: Listener | None = None,
 ) -> Outcome:
     """The clone's outcome, with a `comparison`: where it first left the expert, and who did better.
 
     The expert first follows the clone's play, and then plays the same seed itself. Up to their
-    first difference, the two runs of a seeded game are the same.
+    first difference, the two runs of a seeded game are the same. A `listener` is told the clone's
+    steps, each with the expert's choice.
     """
     judged = _JudgedAgent(clone)
-    outcome = client.play(CorrectedAgent(judged, expert), options or {}, seed=seed)
+    driver = judged if listener is None else ListenedAgent(judged, listener)
+    outcome = client.play(CorrectedAgent(driver, expert), options or {}, seed=seed)
 
     # A client sets the game up from the model's meta, and the expert must meet the same game.
     own_profile = expert.profile

@@ -49,15 +49,34 @@ def test_recording_again_meets_new_worlds(cli, tmp_path):
     assert len({episode.group for episode in brain.read(tmp_path / "traces")}) == 4
 
 
-def test_watch_hands_every_step_to_a_browser():
-    command = [sys.executable, "-m", "brain", "play", "vacuum", "--expert", "zigzag", "--watch"]
+def watched(*arguments):
+    """The news that a browser gets of a short game."""
+    command = [sys.executable, "-m", "brain", "play", "vacuum", "--watch", *arguments]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*command, *map(str, SHORT)], **pipes) as game:
         url = game.stderr.readline().split()[-1]
         assert game.stdout.readline()  # the outcome does not wait for the browser
-        news = json.load(build_opener(ProxyHandler({})).open(f"{url}events?from=0"))
-    assert sum("step" in event for event in news["events"]) == 60
+        news, browser = {"ending": None}, build_opener(ProxyHandler({}))
+        while not news["ending"]:
+            news = json.load(browser.open(f"{url}events?from=0"))
+        game.communicate()
     assert game.returncode == 0
+    return news
+
+
+def test_watch_hands_every_step_and_the_outcome_to_a_browser():
+    news = watched("--expert", "zigzag")
+    assert sum("step" in event for event in news["events"]) == 60
+    assert "60" in news["ending"]["outcome"]
+
+
+def test_a_watched_comparison_marks_differences_and_records_no_labels(tmp_path):
+    news = watched("--expert", "zigzag", "--compare", "fixed-sequence", "--record", tmp_path)
+    steps = [event["step"] for event in news["events"] if "step" in event]
+    differences = [step["action"] != step["expert"]["action"] for step in steps]
+    assert [step["differs"] for step in steps] == differences
+    assert any(differences)
+    assert [step.expert for step in steps_in(tmp_path)] == [None] * 60
 
 
 def test_a_users_function_is_an_example_only_as_an_expert(cli, tmp_path, mine):
