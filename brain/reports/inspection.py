@@ -149,7 +149,7 @@ def _table(title: str, header: list[str], rows: list[list[str]]) -> RenderableTy
 def _overview(found: Mapping[str, Any]) -> str:
     lengths = " to ".join(f"{n:,}" for n in dict.fromkeys([found["shortest"], found["longest"]]))
     line = f"{counted(found['steps'], 'step')} in {counted(found['episodes'], 'episode')}"
-    line += f" of {lengths} steps" if found["episodes"] > 1 else ""
+    line += f" of {lengths} step{'s' * (found['longest'] > 1)}" if found["episodes"] > 1 else ""
     line += f", from {counted(found['files'], 'file')}."
     if found["examples"] < found["steps"]:
         line += f" An expert's action is known for {found['examples']:,} of the steps."
@@ -165,7 +165,7 @@ def _values(about: Mapping[str, Any]) -> str:
         more: int = about["distinct"] - shown
         return ", ".join(counts[:shown]) + f" and {more:,} more" * (more > 0)
     if "min" not in about:
-        return ""
+        return "left out: they are rare, or never recur" if about.get("unobserved", 1) < 1 else ""
     if about["min"] == about["max"]:
         return f"always {about['min']:.6g}"
     return f"{about['min']:.6g} to {about['max']:.6g} (mean {about['mean']:.4g})"

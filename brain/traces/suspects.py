@@ -165,7 +165,7 @@ def _warn_of_missing(episodes: Sequence[Episode]) -> None:
         log.warning(
             "%s has no feature %s, which other files have: it counts as not observed there%s.",
             *(lacking[0][0], some_of(map(repr, lacking[0][1]))),
-            f", and {len(lacking) - 1} more lack some" if len(lacking) > 1 else "",
+            f". In all, {len(lacking)} files lack a feature" if len(lacking) > 1 else "",
         )
 
 

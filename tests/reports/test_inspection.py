@@ -85,3 +85,9 @@ def test_a_parameter_that_is_text_or_a_flag_is_counted_by_value():
     params = inspect([Episode(steps)])["actions"]["act"]["params"]
     assert params["gun"]["values"] == {"a": 2, "b": 1}
     assert params["fire"]["values"] == {"true": 3, "false": 0}
+
+
+def test_it_says_why_a_feature_is_left_out(cli, tmp_path):
+    rows = "".join(f"note {n},{n % 3},{'ab'[n % 3 > 0]}\n" for n in range(300))
+    (tmp_path / "notes.csv").write_text(f"note,x,action\n{rows}")
+    assert cli("inspect", "notes.csv").stdout.count("never recur") == 1

@@ -293,6 +293,7 @@ def test_episodes_and_categories_that_differ_stay_different(read):
         ([">8.5" if n % 3 else n / 4 for n in range(30)], "line 3: 'x' holds numbers.*'>8.5'"),
         ([n if n < 40 else "far" for n in range(60)], "line 42: 'x' holds numbers.*'far'"),
         (["1.5 m", "2.5 m", "90 cm"], "line 4: 'x' is in 'm'.*'90 cm'"),
+        (["1.5 m", "90 cm", "2.5 m", "1 cm", "3.5 m"], "line 3: 'x' is in 'm'.*'90 cm'"),
         ([f"{n}{'s' if n % 9 else 'ms'}" for n in range(1, 30)], "line 10: 'x' is in 's'"),
         (['"[1, 2]"', '"[3, 4"'], "line 3: 'x' holds lists"),
     ],

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite
@@ -36,6 +36,12 @@ class _Part:
 
     def where(self, value: Value) -> str:
         return self.table.where(self.cells.first_row(self.cells.texts[self.values.index(value)]))
+
+    def earliest(self, values: Collection[str]) -> Value:
+        """The one of these that comes first in the table, whatever the order of its texts."""
+        codes = self.cells.codes
+        is_wanted = np.array([value in values for value in self.values])
+        return self.values[int(codes[is_wanted[codes].argmax()])]
 
     @cached_property
     def counts(self) -> list[int]:
@@ -140,7 +146,7 @@ def _read_numbers(name: str, parts: Sequence[_Part], parsed: Sequence[Column]) -
     amounts.update(*(column[np.isfinite(column)][:1000].tolist() for column in parsed))
     is_rare = sum(strays.values()) <= max(count // _NUMBERS_TO_A_STRAY, count >= 5)
     if strays and (is_rare or (numbers.are_measured(amounts) and len(amounts) > len(strays))):
-        raise _stray(name, parts, next(iter(strays)), "holds numbers")
+        raise _stray(name, parts, strays, "holds numbers")
     if count and words and not strays:
         log.info("Read %s among the numbers of %.60r as not observed.", some_of(words), name)
     for part, its in zip(parts, found, strict=True):
@@ -172,22 +178,23 @@ def _strip_unit(name: str, parts: Sequence[_Part], *, has_bare_numbers: bool) ->
         return
     unit = units.most_common(1)[0][0]
     is_measured = numbers.are_measured({numbers.number(n, ",") or 0 for n, _ in splits.values()})
-    odd = [text for text in texts if text not in splits or splits[text][1].strip() != unit]
+    odd = {text for text in texts if text not in splits or splits[text][1].strip() != unit}
     if odd and is_measured:
-        raise _stray(name, parts, odd[0], f"is in {unit!r}" if unit else "holds numbers")
+        raise _stray(name, parts, odd, f"is in {unit!r}" if unit else "holds numbers")
     if odd or not (is_measured or not unit.isalpha() or " " in "".join(texts)):
         return
     if has_bare_numbers:
-        raise _stray(name, parts, texts[0], "holds bare numbers in other files")
+        raise _stray(name, parts, splits, "holds bare numbers in other files")
     if "%" in unit:
-        raise _stray(name, parts, texts[0], "may reach a game as 5 or 0.05, as percentages do")
+        raise _stray(name, parts, splits, "may reach a game as 5 or 0.05, as percentages do")
     log.info("%s: read %.60r as numbers, without %r.", parts[0].table.source, name, unit)
     for part in parts:
         part.change({text: digits for text, (digits, _) in splits.items()})
 
 
-def _stray(name: str, parts: Sequence[_Part], text: str, rule: str) -> TraceError:
-    part = next(part for part in parts if text in part.values)
+def _stray(name: str, parts: Sequence[_Part], texts: Collection[str], rule: str) -> TraceError:
+    part = next(part for part in parts if any(value in texts for value in part.values))
+    text = part.earliest(texts)
     return TraceError(
         f"{part.where(text)}: {name!r:.60} {rule}, but here it is {text!r:.60}. Write plain "
         f"numbers in one unit or empty cells, or read categories with --read text={name:.60}."
