@@ -16,6 +16,7 @@ from brain.ml.table import Examples, Table
 
 _ANY_SHARE = 0.001
 _FEWEST_UPSETS, _FEWEST_DISPUTES = 30, 5
+_FEW_ERRORS, _MANY_REPEATS = 0.03, 0.1
 _MOST_STEPS, _MOST_COLUMNS = 1500, 64
 _LAGS, _FADING = range(1, 8), 0.7
 
@@ -33,9 +34,13 @@ def with_chance(decider: Decider, examples: Examples, steps: Steps, chance: Chan
         return decider
     rows, shares = examples.rows[mixed], np.array([*decider.tree.shares(examples.kinds).values()])
     lots = Lots(rows, examples.labels[rows], shares, reached[mixed])
-    drawn = lots.differ_after_one_history(steps)
+    histories = _histories(steps)
+    drawn = lots.differ_after_one_history(histories)
     if drawn is None:
-        drawn = lots.are_unforeseeable(steps.table, examples.table)
+        # The last few errors of an intricate program look just like lots.
+        few = decider.tree.errors < _FEW_ERRORS * decider.tree.size
+        steady = few and _always_repeats(histories[examples.rows], examples.truth)
+        drawn = not steady and lots.are_unforeseeable(steps.table, examples.table)
     return decider if drawn else decider.but(floor=None)
 
 
@@ -49,12 +54,9 @@ class Lots:
     places: Rows
     """Each step's row in `shares`."""
 
-    def differ_after_one_history(self, steps: Steps) -> bool | None:
+    def differ_after_one_history(self, histories: Codes) -> bool | None:
         """The proof, either way. None where too few episodes begin alike."""
-        _, firsts, groups = np.unique(
-            _histories(steps)[self.rows], return_index=True, return_inverse=True
-        )
-        twins = firsts[groups]
+        twins = _firsts(histories[self.rows])
         repeated = twins != np.arange(len(twins))
         expected = self._doubts[repeated].sum()
         found = np.count_nonzero(self.labels != self.labels[twins])
@@ -102,6 +104,19 @@ class Lots:
         yield (apart + now).argmin(axis=1)
         lags = [_points(past, np.maximum(self.rows - lag, 0)) * _FADING**lag for lag in _LAGS]
         yield (apart + now + _distances(np.hstack(lags))).argmin(axis=1)
+
+
+def _firsts(histories: Codes) -> Rows:
+    """For each step, the first with the same history."""
+    _, firsts, groups = np.unique(histories, return_index=True, return_inverse=True)
+    return firsts[groups]
+
+
+def _always_repeats(histories: Codes, labels: Codes) -> bool:
+    """Whether many steps have a history that came before, and all bring the same label again."""
+    twins = _firsts(histories)
+    many = np.mean(twins != np.arange(len(twins))) > _MANY_REPEATS
+    return bool(many and (labels == labels[twins]).all())
 
 
 def _histories(steps: Steps) -> Codes:
