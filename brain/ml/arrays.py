@@ -21,10 +21,10 @@ def starts_of(sizes: Rows) -> Rows:
     return np.cumsum(sizes) - sizes
 
 
-def members_of(sizes: Rows, groups: Rows) -> Rows:
+def members_of(sizes: Rows, groups: Rows, starts: Rows | None = None) -> Rows:
     """The places of all that belong to some of those groups."""
-    chosen = sizes[groups]
-    return np.arange(chosen.sum()) + (starts_of(sizes)[groups] - starts_of(chosen)).repeat(chosen)
+    chosen, starts = sizes[groups], starts_of(sizes) if starts is None else starts
+    return np.arange(chosen.sum()) + (starts[groups] - starts_of(chosen)).repeat(chosen)
 
 
 def thinned(rows: Rows, most: int) -> Rows:

@@ -44,6 +44,8 @@ class Booster:
             ) from error
         how = {**_REPEATABLE, "num_threads": int(rows.size < _SMALL_TABLE), **settings}
         categories = np.flatnonzero(categorical).tolist()
+        if (rows[:, categories] < 0).any():  # LightGBM takes a new category for a missing one
+            rows = np.where((rows < 0) & np.array(categorical), np.nan, rows).astype(rows.dtype)
         table = lightgbm.Dataset(
             rows, targets, init_score=start, categorical_feature=categories, params=how
         )

@@ -12,6 +12,7 @@ import numpy as np
 from brain.core.action import Action
 from brain.core.columns import Column, ColumnSteps
 from brain.core.episode import Episode
+from brain.core.errors import TraceError
 from brain.core.schema import Feature, Schema
 from brain.ml.arrays import Codes, Floats, Mask, Reals, Rows
 from brain.ml.options import Offers, Options
@@ -202,6 +203,11 @@ def _action_kinds(
         if all(patch.flags for patch in patches):
             kinds.append(Feature(key, "flag"))
         elif words := Counter(x for patch in patches for x in patch.values if isinstance(x, str)):
+            if words.total() < sum(patch.observed for patch in patches):
+                raise TraceError(
+                    f"the parameter {key!r:.60} is text at some steps, such as {min(words)!r:.40}, "
+                    "and not at others. Give it one kind, or use null where it has no value."
+                )
             kinds.append(
                 Feature(key, "category", tuple(sorted(dict(words.most_common(_MOST_WORDS)))))
             )

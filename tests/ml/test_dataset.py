@@ -1,8 +1,9 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain import Action, Dataset, Episode, Situation, Step
+from brain import Action, Dataset, Episode, Situation, Step, TraceError
 from brain.core.columns import ColumnSteps
 
 values = st.none() | st.booleans() | st.sampled_from([0, 1, 2.5, "1", "red", "Red", "TRUE"])
@@ -40,3 +41,9 @@ def test_a_models_step_is_history_unless_corrected():
     dataset = Dataset.of([Episode(steps)])
     assert dataset.lessons.codes.tolist() == [0, -1, 1, 1]
     assert dataset.taken.codes.tolist() == [0, 0, 0, -1]
+
+
+def test_a_parameter_that_is_text_only_at_some_steps_is_refused():
+    steps = [Step(Situation({}), Action("go", {"by": by})) for by in (1.5, "far")]
+    with pytest.raises(TraceError, match="'by' is text at some steps, such as 'far'"):
+        Dataset.of([Episode(steps)])

@@ -76,7 +76,7 @@ class AutoModel(Model[Memory]):
         odds = _, sure, choices = self._odds(row)
         if choices and (drawn := self._draw(odds, row, seen, chance(memory[0], memory[1]))):
             return Decision(drawn)
-        variant = None if sure is None else self._named[sure]
+        variant = None if sure is None or self.program.parameters else self._named[sure]
         if sure is not None and variant and (seen.legal is None or variant.name in seen.legal):
             if constant := self._constants[sure]:
                 return constant

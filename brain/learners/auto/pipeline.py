@@ -38,6 +38,7 @@ _SEARCHED_STEPS, _SEARCHED_VALUES = 12_000, 60_000
 _REFINED_STEPS = 100_000
 _WINDOW_STEPS, _WINDOW_SOURCES = 9, 4
 _MOST_SPARE_FEATURES, _FEW_LEAVES = 12, 12
+_FEW_FEATURES, _GLANCED_STEPS, _GLANCES = 16, 3000, 2
 _FEW_WRONG_OPTIONS = 0.005
 
 
@@ -155,16 +156,22 @@ def _head(task: _Task, head: HeadLabels, rules_only: bool, chance: Chance) -> tu
 def _best_hypothesis(task: _Task, found: Labelled, rules_only: bool) -> tuple[_Task, Hypothesis]:
     """Of the ways to label the steps, the one that comes to explain the most."""
     tried, searched = [], max(_SEARCHED_STEPS, _SEARCHED_VALUES // len(task.problem.steps.table))
+    # Trees over richly described options are slow and seldom right, so those get a glance only.
+    rich = any(len(kind.features) > _FEW_FEATURES for kind in task.dataset.options)
+    moves = () if rules_only else loop.QUICK if rich else loop.THOROUGH
     for each in _labellings(task):
-        start = each.sample(searched).hypothesis()
-        best = loop.Search(start).improve(start, () if rules_only else loop.THOROUGH)
+        start = each.sample(_GLANCED_STEPS if rich else searched).hypothesis()
+        best = loop.Search(start, _GLANCES if rich else loop.BUDGET).improve(start, moves)
         tried.append((each, best))
-        if each.picked and each.error_rate(found, best) <= _FEW_WRONG_OPTIONS:
+        named = len(task.dataset.schema.actions) <= _FEW_FEATURES or not rich
+        if not named or (each.picked and each.error_rate(found, best) <= _FEW_WRONG_OPTIONS):
             break
     task, best = (
         min(tried, key=lambda pair: pair[0].error_rate(found, pair[1])) if tried[1:] else tried[0]
     )
-    if not rules_only and not task.dataset.options and len(task.rows) > searched:
+    if task.dataset.options:
+        return task, best if rich else loop.simplified(best)
+    if not rules_only and len(task.rows) > searched:
         best = task.sample(_REFINED_STEPS).hypothesis(best.definitions)  # may show rarer memory
         best = loop.Search(best).improve(best, loop.REFINED)
     if best.registers and len(task.dataset.schema.actions) == 1 and any(found.loose):

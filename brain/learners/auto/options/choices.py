@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,9 +32,17 @@ class Choices:
     useful: Rows
     """The steps that offered a choice, and have a lesson."""
 
+    def members(self, steps: Rows) -> Rows:
+        """The places of these steps' options."""
+        return members_of(self.options.sizes, steps, self._starts)
+
+    @cached_property
+    def _starts(self) -> Rows:
+        return starts_of(self.options.sizes)
+
     def at(self, steps: Rows) -> tuple[Offer, Mask]:
         options = self.options
-        members, sizes = members_of(options.sizes, steps), options.sizes[steps]
+        members, sizes = self.members(steps), options.sizes[steps]
         names = self.names[options.codes[members]]
         own = self.inputs.own(singles(options.values[members]), names, sizes, self.last[steps])
         return Offer(own, singles(self.percepts[steps]), sizes), self.chosen[members]

@@ -8,7 +8,7 @@ from autograd.tracer import getval
 
 from brain.learners.auto.options.choices import Choices
 from brain.learners.auto.options.scores import OptionNetwork
-from brain.ml.arrays import Reals, Rows, Singles, members_of, starts_of
+from brain.ml.arrays import Reals, Rows, Singles, starts_of
 from brain.ml.encoder import Encoder
 from brain.ml.gradient import Loss, adam, choice_loss
 from brain.ml.network import Batch, Layer, Network, random_layers, softmax
@@ -34,7 +34,7 @@ def fit_network(choices: Choices, random: np.random.Generator) -> OptionNetwork:
     believed = (1 / choices.options.sizes).astype(np.float32).repeat(choices.options.sizes)
 
     def prepared(batch: Rows) -> tuple[Batch, Loss]:
-        (offer, chosen), members = choices.at(batch), members_of(choices.options.sizes, batch)
+        (offer, chosen), members = choices.at(batch), choices.members(batch)
         odds = np.minimum(_RIVALS * believed[members] + (1 / offer.sizes).repeat(offer.sizes), 1)
         kept = (random.random(len(members)) < odds) | chosen
         sizes = np.add.reduceat(kept, starts_of(offer.sizes), dtype=np.intp)

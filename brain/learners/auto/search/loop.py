@@ -19,6 +19,7 @@ from brain.learners.auto.search.survey import Survey
 from brain.ml.cells import Cells
 
 MOST_REGISTERS = 6
+BUDGET = 60
 _GREAT, _SLIGHT = 0.3, 0.04
 """Shares of the description that a change may save."""
 _FAR_BETTER = 0.3
@@ -34,7 +35,7 @@ type Move = tuple[Callable[[Search, Hypothesis], Iterator[Hypothesis]], float]
 @dataclass
 class Search:
     start: Hypothesis
-    budget: int = 60
+    budget: int = BUDGET
     """How many more moves it may try."""
     _surveys: dict[Hypothesis, Survey] = field(default_factory=dict)
 
@@ -136,6 +137,7 @@ class Search:
 
 
 FEATURES: Sequence[Move] = [(Search.add_feature, 1)]
+QUICK: Sequence[Move] = [(Search.add_register, 1)]
 REFINED: Sequence[Move] = [
     (Search.tune, 1),
     (Search.add_register, _SLIGHT),
