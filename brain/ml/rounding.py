@@ -21,6 +21,7 @@ def roundest(low: float, high: float) -> float:
     """The number with the fewest digits from `low` to `high`; of several, the most central."""
     if low <= 0 <= high:
         return 0.0
+    low, high = (min(max(each, -1e307), 1e307) for each in (low, high))
     top = floor(log10(max(abs(low), abs(high))))
     for exponent in range(top, max(top - 16, -300), -1):
         for unit in (10.0**exponent, 10.0**exponent / 2):

@@ -133,7 +133,7 @@ def fit_program(
             task, found = task.reading(*terms).labelled()
         wide, (task, best) = task, _best_hypothesis(task.narrowed(), found, rules_only)
         if dataset.options and task.error_rate(found, best) > _FEW_WRONG_OPTIONS:
-            return _scoring(task, best, found)
+            return _scoring(task, best, found, chance)
         task = task.reading(*best.definitions)
         if lessons.params and best.registers and not task.picked:
             task, found = task.labelled()  # a formula may read a register
@@ -229,7 +229,7 @@ def _acting(task: _Task, decider: Decider, found: Labelled) -> Program:
     return Program((), (), decider, variants + picks, None, parameters)
 
 
-def _scoring(task: _Task, best: Hypothesis, found: Labelled) -> Program:
+def _scoring(task: _Task, best: Hypothesis, found: Labelled, chance: Chance) -> Program:
     """Described options get a score each. Any other steps are decided as without options."""
     from brain.learners.auto.options.scores_fit import fit_scorers
 
@@ -247,7 +247,8 @@ def _scoring(task: _Task, best: Hypothesis, found: Labelled) -> Program:
     labels = np.where(listed, NO_ACTION, found.labels).astype(np.int32)
     if (labels != NO_ACTION).any():
         problem = replace(task.problem, labels=labels, kinds=len(found.variants))
-        decider = fit_rules(problem.examples(problem.steps.table))
+        examples = problem.examples(problem.steps.table)
+        decider = with_chance(fit_rules(examples), examples, problem.steps, chance)
     else:
         decider = Decider(leaf_of(found.labels[found.labels != NO_ACTION]))
     variants: tuple[Variant, ...] = with_estimates(

@@ -96,7 +96,7 @@ def _is_looked_up(
     A player that is sent to its place mostly stands there already, so `x` often equals its x.
     """
     levels, places = np.unique(values, return_inverse=True)
-    if len(levels) > MOST_FORMULAS or np.ptp(chosen) == 0 or not any(x.terms for x in lines):
+    if len(levels) > MOST_FORMULAS or not any(x.terms for x in lines) or np.ptp(chosen) == 0:
         return False
     from brain.ml.growth import grow  # compiled code is slow to load
 

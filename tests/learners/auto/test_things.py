@@ -77,3 +77,56 @@ def test_every_learner_answers_for_a_list_of_any_length(learner):
             action = live.act(percept)
             assert all(isinstance(each, str) for each in action.params.values())
             game.step(game.expert(percept))
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_odd_shapes_give_a_model_that_answers(seed):
+    random = Random(seed)
+
+    def number():
+        return random.choice([None, 0, 1, 1e300, random.random(), random.gauss(0, 50)][seed % 4 :])
+
+    def record():
+        return {
+            "x": number(),
+            "y": number(),
+            "id": f"u{random.randrange(9)}",
+            "on": random.random() < 0.5,
+        }
+
+    def some(make):
+        return [make() for _ in range(random.randrange(4))]
+
+    shapes = [
+        record,
+        lambda: some(record),
+        lambda: some(number),
+        lambda: some(lambda: [number(), number()]),
+        lambda: some(lambda: random.choice(["7H", "QS"])),
+        lambda: some(lambda: some(number)),
+        lambda: {f"k{random.randrange(20)}": record() for _ in range(3)},
+        lambda: [[random.choice(".#@") for _ in range(4)] for _ in range(4)],
+        lambda: [[[number(), 1] for _ in range(4)] for _ in range(2)],
+        lambda: [number(), number()],
+        lambda: [{"x": 1, "y": 1}] * 2,
+        lambda: random.choice([None, {"x": number()}, {"y": 2.0}]),
+    ]
+    params = [
+        number,
+        random.random,
+        lambda: random.random() < 0.5,
+        lambda: f"u{random.randrange(9)}",
+    ]
+    sensed, acted = random.choices(shapes, k=3), random.choices(params, k=random.randrange(4))
+    steps = [
+        Step(
+            Situation.of({f"s{at}": make() for at, make in enumerate(sensed)}),
+            Action(random.choice("ab"), {f"p{at}": make() for at, make in enumerate(acted)}),
+        )
+        for _ in range(random.choice([1, 5, 50]) + 10)
+    ]
+    model = modelfile.from_bytes(modelfile.to_bytes(brain.train([Episode(steps[10:])])))
+    assert model.explain().lines
+    for step, memory in brain.replay(model, Episode(steps)):
+        assert model.choose(memory, step.seen).action.name in "ab"
+        assert model.reason(memory, step.seen)

@@ -7,7 +7,7 @@ from math import pi
 import numpy as np
 
 from brain.learners.auto.features.geometry import Point
-from brain.ml.table import Table
+from brain.ml.table import Column, Table
 
 _COORDINATE = re.compile(r"(.*[._#]|[a-z]?|.*[a-z](?=[XYZ]))([xyzXYZ]|\d+|row|col|column)")
 _AXES = (("x", "y", "z"), ("x", "y"), ("x", "z"), ("row", "col"), ("row", "column"))
@@ -25,7 +25,14 @@ def find_points(names: Mapping[int, str], table: Table) -> list[Point]:
         listed = [sorted(axes)] if axes.keys() in _NUMBERED and stem[-1:] in ("", ".") else []
         if own := next((each for each in (*_AXES, *listed) if axes.keys() >= set(each)), None):
             points.append(tuple(axes[axis] for axis in own))
-    return [p for p in points if all(at in table and not table[at].categorical for at in p)]
+    return [point for point in points if all(_is_coordinate(table.get(at)) for at in point)]
+
+
+def _is_coordinate(column: Column | None) -> bool:
+    """Squares of the largest numbers would be infinite."""
+    if column is None or column.categorical or not len(column.levels):
+        return False
+    return bool(abs(column.levels).max() < 1e100)
 
 
 def share_a_frame(one: Point, other: Point, table: Table) -> bool:
