@@ -30,9 +30,11 @@ class Auto(Learner):
         # Serving needs none of these, nor the compiled code that they load.
         from brain.learners.auto.pipeline import fit_program
         from brain.ml.dataset import Dataset
+        from brain.ml.threads import one_thread
 
         dataset = Dataset.of(episodes, options=not self.rules_only)
-        program = fit_program(dataset, seed % 2**31, self.rules_only, self.chance)
+        with one_thread():
+            program = fit_program(dataset, seed % 2**31, self.rules_only, self.chance)
         return AutoModel(dataset.schema, program)
 
     def load(self, schema: Schema, data: Data) -> AutoModel:

@@ -1,7 +1,7 @@
 """From a data set to a program: labels, derived features and memory, a decision, parameters."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,156 +9,88 @@ from brain.learners.auto.chance import with_chance
 from brain.learners.auto.decision import Decider
 from brain.learners.auto.decision_fit import better_estimator, fit_rules, is_whole_story
 from brain.learners.auto.definition import Definition, needed_by
-from brain.learners.auto.features.geometry import Distance
-from brain.learners.auto.features.pick import Count
 from brain.learners.auto.heads import HeadLabels, split_heads
 from brain.learners.auto.layout import Layout
 from brain.learners.auto.learner import Chance
 from brain.learners.auto.memory.delay import Delay
-from brain.learners.auto.options.picks import Picked, find_picks
+from brain.learners.auto.options.picks import find_picks
 from brain.learners.auto.preparation import affordable_steps, item_lists, openings, steps_of
 from brain.learners.auto.program import Head, PickedOption, Program
 from brain.learners.auto.search import loop
 from brain.learners.auto.search.hypothesis import Hypothesis, Problem, free_column, visible
 from brain.learners.auto.search.survey import Survey
 from brain.learners.auto.search.terms import parameter_registers
-from brain.learners.auto.shapes.counts import telling_counts
-from brain.learners.auto.shapes.derivation import derive, without
+from brain.learners.auto.shapes.derivation import derive
+from brain.learners.auto.task import Task
 from brain.learners.parameters import Parameters
 from brain.learners.parameters.estimates import with_estimates
-from brain.learners.parameters.labels import Labelled, find_variants
-from brain.learners.parameters.trees import settled_tree, with_inputs_familiar
+from brain.learners.parameters.labels import Labelled
 from brain.learners.parameters.variant import Estimate, Variant
-from brain.ml.arrays import Rows
-from brain.ml.dataset import NO_ACTION, Actions, Dataset
-from brain.ml.growth import grow, leaf_of, predicted
-from brain.ml.threads import one_thread
+from brain.ml.dataset import NO_ACTION, Dataset
+from brain.ml.growth import leaf_of
 
 _SEARCHED_STEPS, _SEARCHED_VALUES = 12_000, 60_000
 _REFINED_STEPS = 100_000
 _WINDOW_STEPS, _WINDOW_SOURCES = 9, 4
-_MOST_SPARE_FEATURES, _FEW_LEAVES = 12, 12
 _FEW_FEATURES, _GLANCED_STEPS, _GLANCES = 16, 3000, 2
 _FEW_WRONG_OPTIONS = 0.005
 
 
-@dataclass(frozen=True)
-class _Task:
-    """Some steps of a data set, each labelled with the variant that the expert used."""
-
-    dataset: Dataset
-    rows: Rows
-    problem: Problem
-    lessons: Actions
-    """Without the parameters that have decisions of their own."""
-    given: tuple[Definition, ...] = ()
-    """What the variants read. The search takes these for features."""
-    picked: Picked | None = None
-    """Where the last labels stand for picks among the options."""
-
-    def reading(self, *more: Definition) -> _Task:
-        problem = replace(self.problem, steps=self.problem.steps.plus(*more))
-        return replace(self, problem=problem, given=self.given + more)
-
-    def labelled(self) -> tuple[_Task, Labelled]:
-        """By the formulas that each action's parameters follow."""
-        steps, lessons = self.problem.steps, self.lessons
-        found = find_variants(self.dataset.schema, visible(steps.table), lessons)
-        table = with_inputs_familiar(steps.table, found.variants)
-        if lessons.params:
-            _, found = settled_tree(found, visible(table), lessons, self.problem.rows)
-        labelling = {"labels": found.labels, "kinds": len(found.variants)}
-        problem = replace(self.problem, steps=replace(steps, table=table), **labelling)  # type: ignore[arg-type]
-        return replace(self, problem=problem), found
-
-    def error_rate(self, found: Labelled, hypothesis: Hypothesis) -> float:
-        """Over all lessons, even those that have no label since several ways fit them."""
-        rows = np.flatnonzero(found.labels != NO_ACTION)
-        labels = predicted(
-            hypothesis.grown, self.problem.steps.plus(*hypothesis.definitions).table, rows
-        )
-        right = labels == found.labels[rows]
-        for label, fits in enumerate(self.picked.fits if self.picked else (), len(found.variants)):
-            right |= (labels == label) & fits[rows]
-        return 1 - float(right.mean())
-
-    def narrowed(self) -> _Task:
-        """With the counts that its labels suggest, and without most features that have no use."""
-        problem, table = self.problem, self.problem.steps.table
-        spare = [x for x in self.given if x.column in table and not table[x.column].familiar]
-        if len(spare) <= _MOST_SPARE_FEATURES:
-            return self
-        tree, task = grow(problem.examples(table)).tree, self
-        if tree.errors or len(tree.leaves()) > _FEW_LEAVES:
-            column = free_column(problem.layout, problem.steps)
-            task = self.reading(
-                *telling_counts(self.given, problem.steps, problem.examples(table), column)
-            )
-            tree = grow(task.problem.examples(task.problem.steps.table)).tree
-        # A count or a distance may matter through memory alone, as when a search is given up.
-        spare = sorted(spare, key=lambda each: not isinstance(each, Count | Distance))
-        idle = {each.column for each in spare[_MOST_SPARE_FEATURES:]} - tree.columns()
-        return replace(task, problem=replace(task.problem, steps=without(task.problem.steps, idle)))
-
-    def after(self, other: _Task) -> _Task:
-        """With the definitions that another task has added."""
-        table = {**other.problem.steps.table, **self.problem.steps.table}
-        problem = replace(self.problem, steps=replace(self.problem.steps, table=table))
-        return replace(self, problem=problem, given=other.given)
-
-    def sample(self, most: int) -> Problem:
-        problem = self.problem
-        rows = openings(problem.steps.ages, problem.labels, most)
-        return problem if len(rows) == len(problem.labels) else problem.at(rows)
+def fit_program(dataset: Dataset, seed: int, rules_only: bool, chance: Chance) -> Program:
+    task, heads = _derived(dataset, seed, rules_only, chance)
+    task, found = _with_formulas(task)
+    own, best = _best_hypothesis(task.narrowed(), found)
+    if dataset.options and own.error_rate(found, best) > _FEW_WRONG_OPTIONS:
+        return _scoring(own, best, found)
+    own = own.reading(*best.definitions)
+    if own.lessons.params and best.registers and not own.picked:
+        own, found = own.labelled()  # a formula may read a register
+    own, decider = _decider(own, best)
+    task = own.joined(task)
+    program = _acting(task, decider, found)
+    for each in heads:
+        task, head = _head(task, each)
+        program = program.but(heads=(*program.heads, head))
+    return _trimmed(task, program)
 
 
-def fit_program(
-    dataset: Dataset, seed: int, rules_only: bool = False, chance: Chance = "auto"
-) -> Program:
+def _derived(
+    dataset: Dataset, seed: int, rules_only: bool, chance: Chance
+) -> tuple[Task, list[HeadLabels]]:
+    """The choice of an action, and the parameters that are decided apart."""
     most = max(_SEARCHED_STEPS, affordable_steps(dataset))
-    rows = openings(dataset.ages, dataset.lessons.codes, most)
-    with one_thread():
-        steps, given, texts = derive(
-            dataset, rows, steps_of(dataset, rows), remember=not rules_only
-        )
-        lessons, heads = dataset.lessons.at(rows), list[HeadLabels]()
-        if not dataset.options:
-            lessons, heads = split_heads(dataset.schema, lessons, texts)
-        problem = Problem(
-            Layout(dataset.schema), steps, lessons.codes, len(dataset.schema.actions), seed
-        )
-        task, found = _Task(dataset, rows, problem, lessons, given).labelled()
-        terms = () if rules_only else parameter_registers(task.sample(_SEARCHED_STEPS), found.loose)
-        if terms:
-            task, found = task.reading(*terms).labelled()
-        wide, (task, best) = task, _best_hypothesis(task.narrowed(), found, rules_only)
-        if dataset.options and task.error_rate(found, best) > _FEW_WRONG_OPTIONS:
-            return _scoring(task, best, found, chance)
-        task = task.reading(*best.definitions)
-        if lessons.params and best.registers and not task.picked:
-            task, found = task.labelled()  # a formula may read a register
-        task, decider = _decider(task, best, rules_only, chance)
-        program, wide = _acting(task.after(wide.after(task)), decider, found), wide.after(task)
-        for each in heads:
-            wide, head = _head(wide, each, rules_only, chance)
-            program = program.but(heads=(*program.heads, head))
-    return _trimmed(replace(wide, picked=task.picked), program)
+    rows, schema = openings(dataset.ages, dataset.lessons.codes, most), dataset.schema
+    steps, given, texts = derive(dataset, rows, steps_of(dataset, rows), remember=not rules_only)
+    lessons, heads = dataset.lessons.at(rows), list[HeadLabels]()
+    if not dataset.options:
+        lessons, heads = split_heads(schema, lessons, texts)
+    problem = Problem(Layout(schema), steps, lessons.codes, len(schema.actions), seed)
+    return Task(dataset, rows, problem, lessons, rules_only, chance, given), heads
 
 
-def _head(task: _Task, head: HeadLabels, rules_only: bool, chance: Chance) -> tuple[_Task, Head]:
+def _with_formulas(task: Task) -> tuple[Task, Labelled]:
+    """Where no formula of the percept gives a parameter, one of some registers may."""
+    task, found = task.labelled()
+    if task.rules_only or not any(found.loose):
+        return task, found
+    terms = parameter_registers(task.sample(_SEARCHED_STEPS), found.loose)
+    return task.reading(*terms).labelled() if terms else (task, found)
+
+
+def _head(task: Task, head: HeadLabels) -> tuple[Task, Head]:
     """The same search and the same kinds of decision, for one parameter."""
-    own = replace(task, problem=replace(task.problem, labels=head.labels, kinds=len(head.values)))
-    own, best = _best_hypothesis(own.narrowed(), Labelled((), head.labels, ()), rules_only)
-    own, decider = _decider(own.reading(*best.definitions), best, rules_only, chance)
-    return task.after(own), Head(head.action, head.key, decider, head.values)
+    own = task.labelled_by(head.labels, len(head.values)).narrowed()
+    own, best = _best_hypothesis(own, Labelled((), head.labels, ()))
+    own, decider = _decider(own.reading(*best.definitions), best)
+    return task.joined(own), Head(head.action, head.key, decider, head.values)
 
 
-def _best_hypothesis(task: _Task, found: Labelled, rules_only: bool) -> tuple[_Task, Hypothesis]:
+def _best_hypothesis(task: Task, found: Labelled) -> tuple[Task, Hypothesis]:
     """Of the ways to label the steps, the one that comes to explain the most."""
     tried, searched = [], max(_SEARCHED_STEPS, _SEARCHED_VALUES // len(task.problem.steps.table))
     # Trees over richly described options are slow and seldom right, so those get a glance only.
     rich = any(len(kind.features) > _FEW_FEATURES for kind in task.dataset.options)
-    moves = () if rules_only else loop.QUICK if rich else loop.THOROUGH
+    moves = () if task.rules_only else loop.QUICK if rich else loop.THOROUGH
     for each in _labellings(task):
         start = each.sample(_GLANCED_STEPS if rich else searched).hypothesis()
         best = loop.Search(start, _GLANCES if rich else loop.BUDGET).improve(start, moves)
@@ -171,7 +103,7 @@ def _best_hypothesis(task: _Task, found: Labelled, rules_only: bool) -> tuple[_T
     )
     if task.dataset.options:
         return task, best if rich else loop.simplified(best)
-    if not rules_only and len(task.rows) > searched:
+    if not task.rules_only and len(task.rows) > searched:
         best = task.sample(_REFINED_STEPS).hypothesis(best.definitions)  # may show rarer memory
         best = loop.Search(best).improve(best, loop.REFINED)
     if best.registers and len(task.dataset.schema.actions) == 1 and any(found.loose):
@@ -184,7 +116,7 @@ def _best_hypothesis(task: _Task, found: Labelled, rules_only: bool) -> tuple[_T
     return task, loop.simplified(loop.Search(best).improve(best, loop.FEATURES))
 
 
-def _labellings(task: _Task) -> Iterator[_Task]:
+def _labellings(task: Task) -> Iterator[Task]:
     """A choice of an option may follow a rule over the options, or go by the action's name."""
     problem = task.problem
     column = free_column(problem.layout, problem.steps)
@@ -198,25 +130,23 @@ def _labellings(task: _Task) -> Iterator[_Task]:
     yield task
 
 
-def _decider(
-    task: _Task, best: Hypothesis, rules_only: bool, chance: Chance
-) -> tuple[_Task, Decider]:
+def _decider(task: Task, best: Hypothesis) -> tuple[Task, Decider]:
     seed = task.problem.seed
-    examples = task.problem.examples(task.problem.steps.table)
+    examples = task.examples
     decider = fit_rules(examples)
     terms = sum(len(each.inputs) for each in best.definitions if not each.remembers)
-    if not rules_only and not is_whole_story(decider.tree, terms):
+    if not task.rules_only and not is_whole_story(decider.tree, terms):
         task = task.reading(*(window := _window(best)))
         recent = {each.column: task.problem.steps.table[each.column] for each in window}
         remembered = _remembering(task.given)
         decider = better_estimator(decider, examples, recent, remembered, seed) or decider
-    return task, with_chance(decider, examples, task.problem.steps, chance)
+    return task, with_chance(decider, examples, task.problem.steps, task.chance)
 
 
-def _acting(task: _Task, decider: Decider, found: Labelled) -> Program:
+def _acting(task: Task, decider: Decider, found: Labelled) -> Program:
     """With an estimate for each parameter that follows no exact formula."""
     dataset, lessons, seed = task.dataset, task.lessons, task.problem.seed
-    examples, leaves = task.problem.examples(task.problem.steps.table), decider.tree.leaves()
+    examples, leaves = task.examples, decider.tree.leaves()
     played = {label for leaf in leaves for label in decider.choices(leaf)}
     played |= set(range(examples.kinds)) if decider.estimator else set()
     variants = with_estimates(found, examples.table, lessons, played, seed)
@@ -229,7 +159,7 @@ def _acting(task: _Task, decider: Decider, found: Labelled) -> Program:
     return Program((), (), decider, variants + picks, None, parameters)
 
 
-def _scoring(task: _Task, best: Hypothesis, found: Labelled, chance: Chance) -> Program:
+def _scoring(task: Task, best: Hypothesis, found: Labelled) -> Program:
     """Described options get a score each. Any other steps are decided as without options."""
     from brain.learners.auto.options.scores_fit import fit_scorers
 
@@ -248,7 +178,7 @@ def _scoring(task: _Task, best: Hypothesis, found: Labelled, chance: Chance) -> 
     if (labels != NO_ACTION).any():
         problem = replace(task.problem, labels=labels, kinds=len(found.variants))
         examples = problem.examples(problem.steps.table)
-        decider = with_chance(fit_rules(examples), examples, problem.steps, chance)
+        decider = with_chance(fit_rules(examples), examples, problem.steps, task.chance)
     else:
         decider = Decider(leaf_of(found.labels[found.labels != NO_ACTION]))
     variants: tuple[Variant, ...] = with_estimates(
@@ -258,7 +188,7 @@ def _scoring(task: _Task, best: Hypothesis, found: Labelled, chance: Chance) -> 
     return _trimmed(task, Program((), (), decider, variants, scores, Parameters.fit(dataset)))
 
 
-def _trimmed(task: _Task, program: Program) -> Program:
+def _trimmed(task: Task, program: Program) -> Program:
     """With just the definitions and lists that it reads."""
     definitions = tuple(needed_by(program.columns(), task.given))
     read = {column for each in definitions for column in each.inputs}

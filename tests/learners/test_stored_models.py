@@ -1,4 +1,4 @@
-"""Models of format 1 open in every later version. Never write these samples again.
+"""Stored models open in every later version. Never write these samples again.
 
 Beside each is an episode that it played, with its probabilities as the scenes.
 """
@@ -9,11 +9,12 @@ import pytest
 
 import brain
 from brain import plugins
+from brain.storage.modelfile import VERSION
 
-SAMPLES = sorted((Path(__file__).parent / "format_1").glob("*.brain"))
+SAMPLES = sorted(Path(__file__).parent.glob("format_*/*.brain"))
 
 
-@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_a_stored_model_decides_as_it_did(path):
     model, (played,) = brain.load(path), brain.read(path.with_suffix(".jsonl.gz"))
     for step, memory in brain.replay(model, played):
@@ -24,5 +25,6 @@ def test_a_stored_model_decides_as_it_did(path):
     assert model.explain().lines
 
 
-def test_every_learner_has_a_sample():
-    assert set(plugins.names("learner")) <= {path.stem for path in SAMPLES}
+def test_every_learner_has_a_sample_of_the_present_format():
+    present = {path.stem for path in SAMPLES if path.parent.name == f"format_{VERSION}"}
+    assert set(plugins.names("learner")) <= present
