@@ -46,7 +46,7 @@ class Runs:
         cells, states = self.cells, np.empty(len(self.ages), np.int32)
         counts = np.zeros((moves.shape[1], cells.size * cells.kinds + 1), np.int32)
         _run(moves, self.symbols, self.ages, self.outputs, states, counts)
-        return states, counts[:, :-1].reshape(-1, cells.size, cells.kinds)
+        return states, counts[:, :-1].reshape(len(counts), cells.size, cells.kinds)
 
     def entropy(self, moves: Codes) -> float:
         """The nats of the labels, given the state and the cell."""

@@ -54,7 +54,7 @@ def test_parameters_of_every_kind_go_through_each_command(cli, tmp_path):
     kinds = [
         {"to": "007", "loud": True, "by": 1.5},
         {"to": "true", "loud": False, "by": None},
-        {"to": "</script>", "loud": None, "by": "far"},
+        {"to": "</script>", "loud": None, "by": -2.0},
     ]
     steps = [
         {"episode": n // 30, "percept": {"x": n % 3}, "action": "say", "params": kinds[n % 3]}

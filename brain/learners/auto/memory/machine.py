@@ -52,7 +52,7 @@ class Machine(Register, frozen=True):
 
         for alphabet in alphabets(survey) if survey.cells.size else ():
             moves = fit_by_merging(runs := alphabet.runs(survey, survey.cells.end))
-            if moves is not None and runs.pays(moves):
+            if moves is not None and runs.cells.size and runs.pays(moves):
                 yield [cls._leanest(survey, alphabet, moves)[0]]
                 return
 
