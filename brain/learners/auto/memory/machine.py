@@ -66,7 +66,7 @@ class Machine(Register, frozen=True):
         start = survey.hypothesis
         for alphabet in alphabets(survey) if survey.cells.size else ():
             runs = alphabet.runs(survey, _MOST_STEPS)
-            for attempt in range(_ATTEMPTS):
+            for attempt in range(_ATTEMPTS if runs.cells.size else 0):
                 moves = fit_by_em(runs, default_rng(start.problem.seed + attempt))
                 if not runs.pays(moves):
                     break
