@@ -124,9 +124,9 @@ def _labellings(task: Task) -> Iterator[Task]:
         # A step that several ways fit tells nothing of which the expert used.
         which, kinds = picked.labels, problem.kinds
         labels = np.select([which >= 0, which == -1], [kinds + which, problem.labels], NO_ACTION)
-        problem = replace(problem, labels=labels.astype(np.int32), kinds=kinds + len(picked.picks))
-        if len(problem.rows):
-            yield replace(task, problem=problem, picked=picked).reading(*picked.picks)
+        by_picks = task.labelled_by(labels.astype(np.int32), kinds + len(picked.picks))
+        if len(by_picks.problem.rows):
+            yield replace(by_picks, picked=picked).reading(*picked.picks)
     yield task
 
 
@@ -176,9 +176,8 @@ def _scoring(task: Task, best: Hypothesis, found: Labelled) -> Program:
     listed = np.isin(task.rows, np.concatenate([kind.steps for kind in dataset.options]))
     labels = np.where(listed, NO_ACTION, found.labels).astype(np.int32)
     if (labels != NO_ACTION).any():
-        problem = replace(task.problem, labels=labels, kinds=len(found.variants))
-        examples = problem.examples(problem.steps.table)
-        decider = with_chance(fit_rules(examples), examples, problem.steps, task.chance)
+        examples = task.labelled_by(labels, len(found.variants)).examples
+        decider = with_chance(fit_rules(examples), examples, task.problem.steps, task.chance)
     else:
         decider = Decider(leaf_of(found.labels[found.labels != NO_ACTION]))
     variants: tuple[Variant, ...] = with_estimates(

@@ -73,5 +73,10 @@ class ProgramWords(Words):
         words = super().condition(condition)
         return words.removeprefix("the action is ") if condition.op == "in" else words
 
+    def presence(self, condition: Condition, thing: str) -> str:
+        """Whether there is such a thing. Empty for a condition that asks more than that."""
+        there = f"there is {'no' if condition.unseen else 'a'} {thing}"
+        return there if condition.is_presence else ""
+
     def event(self, event: Event) -> str:
         return self.all_of(event) or "every step"

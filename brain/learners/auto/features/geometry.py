@@ -30,11 +30,6 @@ def distance(start: Point, end: Point, taxicab: bool = False) -> Expr:
     return reduce(lambda a, b: Call("hypot", a, b), parts)
 
 
-def _presence(condition: Condition, point: Point, words: ProgramWords) -> str:
-    there = f"there is {'no' if condition.unseen else 'a'} {words.point(point)}"
-    return there if condition.is_presence else ""
-
-
 class Distance(Derived, frozen=True):
     start: Point
     end: Point
@@ -54,7 +49,7 @@ class Distance(Derived, frozen=True):
         return f"{kind}({', '.join(map(words.point, filter(None, (self.start, self.end))))})"
 
     def phrase(self, condition: Condition, words: ProgramWords) -> str:
-        return _presence(condition, self.end, words)
+        return words.presence(condition, words.point(self.end))
 
 
 class Towards(Derived, frozen=True):
@@ -78,7 +73,7 @@ class Towards(Derived, frozen=True):
         return f"towards({words.point(self.end)}).{'xyz'[self.axis % 3]}"
 
     def phrase(self, condition: Condition, words: ProgramWords) -> str:
-        return _presence(condition, self.end, words)
+        return words.presence(condition, words.point(self.end))
 
 
 class Bearing(Derived, frozen=True):

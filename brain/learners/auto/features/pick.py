@@ -123,9 +123,7 @@ class Field(Derived, frozen=True):
         )
 
     def phrase(self, condition: Condition, words: ProgramWords) -> str:
-        if not condition.is_presence:
-            return ""
-        return f"there is {'no' if condition.unseen else 'a'} {words.names[self.pick]}"
+        return words.presence(condition, words.names[self.pick])
 
 
 class Count(Derived, frozen=True):
